@@ -1,0 +1,19 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace rollcast {
+
+/// The base of every exception that rollcast throws itself.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Bad input. The message names the place, the value and what was expected.
+class InvalidArgument : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace rollcast

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <rollcast/mdp.hpp>
+#include <rollcast/names.hpp>
+
+namespace rollcast {
+
+/// The most (step, state, action) rows, and the most outcomes, in one Mdp.
+inline constexpr std::uint64_t kMaxRows = 1U << 29;
+inline constexpr std::uint64_t kMaxOutcomes = 1U << 30;
+
+/// Collects outcomes in any order and checks them. A (state, action) with none is unavailable.
+///
+///     MdpBuilder builder(2, 1);
+///     builder.add(0, 0, {.probability = 0.9, .next_state = 0});
+///     builder.add(0, 0, {.probability = 0.1, .next_state = 1, .reward = 1, .terminal = true});
+///     const Mdp mdp = builder.build().with_discount(0.99);
+///
+/// Every method throws InvalidArgument, naming the state and the action, for a bad value.
+class MdpBuilder {
+ public:
+  /// With `steps` above 1 each step has tables of its own, and the horizon is `steps`.
+  MdpBuilder(std::uint32_t states, std::uint32_t actions, std::uint32_t steps = 1);
+
+  /// Call these first, so that errors use the names.
+  MdpBuilder& name_states(Names names);
+  MdpBuilder& name_actions(Names names);
+
+  /// Outcomes that differ only in probability add up.
+  MdpBuilder& add(std::uint32_t state, std::uint32_t action, const Outcome& outcome,
+                  std::uint32_t step = 0);
+
+  /// Without any, episodes start in state 0.
+  MdpBuilder& add_start(std::uint32_t state, double probability = 1);
+
+  /// Entering `state` ends the episode, and its own outcomes are ignored.
+  MdpBuilder& end_in(std::uint32_t state);
+
+  /// Distributions within 1e-5 of 1 are rescaled, and others refused. So is a state with no
+  /// available action, if an episode can start or go on in it.
+  [[nodiscard]] Mdp build() const;
+
+ private:
+  struct Added {
+    std::uint32_t row;
+    std::uint32_t entry;
+    double probability;
+    double reward;
+  };
+
+  [[nodiscard]] std::string describe(std::size_t row) const;
+  void fill_rows(detail::ModelData& model) const;
+  void fill_start(detail::ModelData& model) const;
+
+  std::uint32_t states_;
+  std::uint32_t actions_;
+  std::uint32_t steps_;
+  Names state_names_;
+  Names action_names_;
+  std::vector<Added> added_;
+  std::vector<double> start_;
+  std::vector<bool> ends_;
+};
+
+}  // namespace rollcast

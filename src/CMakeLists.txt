@@ -1,0 +1,22 @@
+# Everything but the CUDA engine, which the emulator's tests replace.
+add_library(rollcast_host OBJECT)
+target_include_directories(rollcast_host PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(rollcast_host PUBLIC rollcast_settings fmt::fmt OpenMP::OpenMP_CXX)
+
+add_library(rollcast $<TARGET_OBJECTS:rollcast_host>)
+add_library(rollcast::rollcast ALIAS rollcast)
+target_compile_features(rollcast PUBLIC cxx_std_20)
+target_include_directories(rollcast PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_link_libraries(rollcast PRIVATE
+  $<BUILD_INTERFACE:rollcast_settings> fmt::fmt OpenMP::OpenMP_CXX)
+
+add_subdirectory(backend)
+add_subdirectory(cpu)
+add_subdirectory(model)
+add_subdirectory(solve)
+add_subdirectory(simulate)
+add_subdirectory(imitation)
+add_subdirectory(envs)
+add_subdirectory(io)
+add_subdirectory(cli)

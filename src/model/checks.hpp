@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include <fmt/core.h>
+
+#include <rollcast/error.hpp>
+
+namespace rollcast::model {
+
+/// Refuses an `index` that is not one of `count` things of the kind `what`.
+inline void check_index(std::string_view what, std::uint64_t index, std::uint64_t count) {
+  if (index >= count) {
+    throw InvalidArgument(
+        fmt::format("{} {} is out of range; expected 0 to {}", what, index, count - 1));
+  }
+}
+
+/// Refuses a setting outside [least, most].
+inline void check_range(std::string_view what, std::uint64_t value, std::uint64_t least,
+                        std::uint64_t most) {
+  if (value < least || value > most) {
+    throw InvalidArgument(fmt::format("{} is {}; expected {} to {}", what, value, least, most));
+  }
+}
+
+}  // namespace rollcast::model

@@ -1,0 +1,108 @@
+#include <limits>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <rollcast/error.hpp>
+#include <rollcast/mdp.hpp>
+
+#include "model/checks.hpp"
+#include "model/model_data.hpp"
+
+namespace rollcast {
+namespace {
+
+core::Range checked_outcomes(const core::ModelView& model, std::uint32_t state,
+                             std::uint32_t action, At at) {
+  model::check_index("state", state, model.states);
+  model::check_index("action", action, model.actions);
+  model::check_index("instance", at.instance, model.instances);
+  if (model.steps > 1) model::check_index("step", at.step, model.steps);
+  return model.outcomes(model.first_row(at.instance, at.step, state) + action);
+}
+
+}  // namespace
+
+Mdp::Mdp(std::shared_ptr<const detail::ModelData> data) : data_(std::move(data)) {
+  if (steps() > 1) horizon_ = steps();
+}
+
+std::uint32_t Mdp::states() const { return data_->states; }
+std::uint32_t Mdp::actions() const { return data_->actions; }
+std::uint32_t Mdp::instances() const { return data_->instances; }
+std::uint32_t Mdp::steps() const { return data_->steps; }
+std::size_t Mdp::outcome_count() const { return data_->entry.size(); }
+const Names& Mdp::state_names() const { return data_->state_names; }
+const Names& Mdp::action_names() const { return data_->action_names; }
+
+Mdp Mdp::with_horizon(std::optional<std::uint32_t> horizon) const {
+  if (horizon) {
+    model::check_range("the horizon", *horizon, 1, std::numeric_limits<std::uint32_t>::max());
+  }
+  if (steps() > 1 && (!horizon || *horizon > steps())) {
+    throw InvalidArgument(fmt::format(
+        "the model has tables for {0} steps, so it needs a horizon of at most {0}", steps()));
+  }
+  Mdp changed = *this;
+  changed.horizon_ = horizon;
+  return changed;
+}
+
+Mdp Mdp::with_discount(double discount) const {
+  const bool valid = discount >= 0 && discount <= 1;  // False for NaN.
+  if (!valid) throw InvalidArgument(fmt::format("the discount is {}; expected 0 to 1", discount));
+  Mdp changed = *this;
+  changed.discount_ = discount;
+  return changed;
+}
+
+bool Mdp::available(std::uint32_t state, std::uint32_t action, At at) const {
+  return !checked_outcomes(view(), state, action, at).empty();
+}
+
+std::vector<Outcome> Mdp::outcomes(std::uint32_t state, std::uint32_t action, At at) const {
+  const core::ModelView model = view();
+  const core::Range row = checked_outcomes(model, state, action, at);
+  std::vector<Outcome> list;
+  list.reserve(row.size());
+  for (std::uint32_t i = row.begin; i < row.end; ++i) {
+    list.push_back({model.probability[i], model.next_state(i), model.reward[i], model.terminal(i)});
+  }
+  return list;
+}
+
+std::vector<double> Mdp::start(std::uint32_t instance) const {
+  model::check_index("instance", instance, instances());
+  const core::ModelView model = view();
+  const core::Range starts = model.starts(instance);
+  std::vector<double> probabilities(states());
+  for (std::uint32_t i = starts.begin; i < starts.end; ++i) {
+    probabilities[model.start_state[i]] += model.start_probability[i];
+  }
+  return probabilities;
+}
+
+std::string Mdp::describe(std::uint32_t state, At at) const {
+  std::string place = "state " + state_names()[state];
+  if (steps() > 1 || at.step > 0) place += fmt::format(" at step {}", at.step);
+  if (instances() > 1) place += fmt::format(" of instance {}", at.instance);
+  return place;
+}
+
+core::ModelView Mdp::view() const {
+  const detail::ModelData& data = *data_;
+  return {.instances = data.instances,
+          .steps = data.steps,
+          .states = data.states,
+          .actions = data.actions,
+          .row_begin = data.row_begin.data(),
+          .mean_reward = data.mean_reward.data(),
+          .probability = data.probability.data(),
+          .entry = data.entry.data(),
+          .reward = data.reward.data(),
+          .start_begin = data.start_begin.data(),
+          .start_state = data.start_state.data(),
+          .start_probability = data.start_probability.data()};
+}
+
+}  // namespace rollcast
