@@ -13,3 +13,5 @@ file(GLOB sources CONFIGURE_DEPENDS
 add_executable(rollcast_tests ${sources})
 target_link_libraries(rollcast_tests PRIVATE rollcast rollcast_test_settings)
 gtest_discover_tests(rollcast_tests DISCOVERY_MODE PRE_TEST)
+
+add_subdirectory(emulator)

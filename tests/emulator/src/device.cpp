@@ -1,0 +1,106 @@
+// The one emulated device: its limits, its streams and the launches that it accepts.
+#include <cstddef>
+#include <functional>
+#include <limits>
+#include <map>
+#include <utility>
+
+#include <cuda_runtime.h>
+
+#include "errors.hpp"
+#include "grid.hpp"
+
+using emulator::fail;
+
+/// Work finishes before the call that queues it returns, so a stream has nothing to remember.
+struct CUstream_st {};
+
+namespace {
+
+// An H100's limits, but few multiprocessors, which keeps grids small.
+constexpr int kMultiprocessors = 2;
+constexpr unsigned kMaxBlockSize = 1024;
+constexpr unsigned kMaxGridSize = std::numeric_limits<int>::max();
+constexpr int kDefaultSharedBytes = 48 * 1024;
+constexpr int kMaxSharedBytes = 227 * 1024;
+
+int& shared_bytes_allowed(const void* kernel) {
+  static std::map<const void*, int> allowed;
+  return allowed.try_emplace(kernel, kDefaultSharedBytes).first->second;
+}
+
+cudaError_t check_device(int device) {
+  return device == 0 ? cudaSuccess : fail(cudaErrorInvalidDevice);
+}
+
+bool is_line(dim3 shape) { return shape.y == 1 && shape.z == 1; }
+
+}  // namespace
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = 1;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  *device = 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) { return check_device(device); }
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  switch (attribute) {
+    case cudaDevAttrMultiProcessorCount:
+      *value = kMultiprocessors;
+      break;
+    case cudaDevAttrMaxSharedMemoryPerBlockOptin:
+      *value = kMaxSharedBytes;
+      break;
+    default:
+      emulator::die("this device attribute is not emulated");
+  }
+  return check_device(device);
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  *properties = {"CUDA emulator"};
+  return check_device(device);
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
+  *stream = new CUstream_st;  // So that ASan reports one that leaks or is destroyed twice.
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  if (stream == nullptr) return fail(cudaErrorInvalidValue);
+  delete stream;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) { return cudaSuccess; }
+
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
+  if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) {
+    emulator::die("this kernel attribute is not emulated");
+  }
+  if (value < 0 || value > kMaxSharedBytes) return fail(cudaErrorInvalidValue);
+  shared_bytes_allowed(kernel) = value;
+  return cudaSuccess;
+}
+
+cudaError_t emulator::launch(const cudaLaunchConfig_t& config, const void* kernel,
+                             const std::function<void()>& thread_body) {
+  if (!is_line(config.gridDim) || !is_line(config.blockDim)) die("only 1-D launches are emulated");
+  if (config.gridDim.x == 0 || config.gridDim.x > kMaxGridSize || config.blockDim.x == 0 ||
+      config.blockDim.x > kMaxBlockSize) {
+    return fail(cudaErrorInvalidConfiguration);
+  }
+  if (std::cmp_greater(config.dynamicSmemBytes, shared_bytes_allowed(kernel))) {
+    return fail(cudaErrorInvalidValue);
+  }
+  const DeviceAccess access;
+  run_grid(config, thread_body);
+  return cudaSuccess;
+}
