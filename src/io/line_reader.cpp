@@ -1,0 +1,52 @@
+#include "io/line_reader.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+namespace rollcast::io {
+
+LineReader::LineReader(std::filesystem::path path)
+    : path_(std::move(path)), file_(path_, std::ios::binary) {
+  if (!file_) place().refuse("cannot be opened: " + std::generic_category().message(errno));
+  constexpr std::string_view kByteOrderMark = "\uFEFF";
+  if (read_more() && buffer_.starts_with(kByteOrderMark)) begin_ = kByteOrderMark.size();
+}
+
+std::optional<std::string_view> LineReader::next() {
+  const auto stops = [](char c) { return c == '\n' || c == '\r' || c == '\0'; };
+  std::string_view rest;
+  std::size_t length = 0;
+  for (bool more = true;; more = read_more()) {
+    rest = std::string_view(buffer_).substr(begin_);
+    length = std::ranges::find_if(rest, stops) - rest.begin();
+    // It takes the byte after a CR to tell whether the line ends in CRLF.
+    if (!more || length + 1 < rest.size() || length > kMaxLineBytes) break;
+  }
+  if (rest.empty()) return std::nullopt;
+
+  ++line_;
+  if (length > kMaxLineBytes) {
+    place().refuse(fmt::format("the line is longer than {} bytes", kMaxLineBytes));
+  }
+  const std::string_view end = rest.substr(length, 2);
+  if (end.starts_with('\0')) {
+    place().refuse("this is binary data or UTF-16; expected text saved as UTF-8");
+  }
+  begin_ += length + (end == "\r\n" ? 2 : std::min<std::size_t>(end.size(), 1));
+  return rest.substr(0, length);
+}
+
+bool LineReader::read_more() {
+  constexpr std::size_t kChunkBytes = 1U << 16;
+  buffer_.erase(0, std::exchange(begin_, 0));
+  const std::size_t kept = buffer_.size();
+  buffer_.resize(kept + kChunkBytes);
+  file_.read(buffer_.data() + kept, kChunkBytes);
+  if (file_.bad()) place().refuse("cannot be read: " + std::generic_category().message(errno));
+  buffer_.resize(kept + file_.gcount());
+  return buffer_.size() > kept;
+}
+
+}  // namespace rollcast::io

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+
+#include <fmt/core.h>
+
+#include <rollcast/error.hpp>
+
+namespace rollcast::io {
+
+/// Where in a file something is wrong.
+struct Place {
+  const std::filesystem::path* file;
+  std::uint64_t line = 0;  ///< From 1, or 0 for the file as a whole.
+
+  [[noreturn]] void refuse(std::string_view cause) const {
+    if (line == 0) throw InvalidArgument(fmt::format("{}: {}", file->string(), cause));
+    throw InvalidArgument(fmt::format("{}, line {}: {}", file->string(), line, cause));
+  }
+
+  /// Runs code that knows nothing of files, and adds this place to what it refuses.
+  template <class Work>
+  decltype(auto) blame(const Work& work) const {
+    try {
+      return work();
+    } catch (const InvalidArgument& error) {
+      refuse(error.what());
+    }
+  }
+};
+
+}  // namespace rollcast::io

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "io/cells.hpp"
+#include "io/csv_splitter.hpp"
+#include "io/header.hpp"
+#include "io/line_reader.hpp"
+#include "io/place.hpp"
+
+namespace rollcast::io {
+
+/// Streams the rows of a CSV file as people save them. A `column` is an index into the format's
+/// `columns`, wherever the file has put it. Every refusal names the file and the line.
+class TableReader {
+ public:
+  TableReader(const std::filesystem::path& path, std::span<const Column> columns);
+
+  /// Moves to the next row with data. Some checks come only at the end, so read until it is false.
+  [[nodiscard]] bool next_row();
+
+  [[nodiscard]] Place place() const { return row_place_; }
+  [[nodiscard]] bool has(std::size_t column) const {
+    return header_.positions[column] != Header::kAbsent;
+  }
+  /// Whether the cell is empty or the column absent.
+  [[nodiscard]] bool blank(std::size_t column) const { return text(column).empty(); }
+
+  /// These refuse a blank cell. A name is valid until the next row.
+  [[nodiscard]] std::string_view name(std::size_t column) const;
+  [[nodiscard]] double number(std::size_t column);
+  [[nodiscard]] double probability(std::size_t column);
+  [[nodiscard]] bool flag(std::size_t column) const;
+  [[nodiscard]] std::uint32_t index(std::size_t column) const;
+
+ private:
+  /// What the file shows of '.' or ',' in numbers.
+  struct Mark {
+    bool is_decimal = false;         ///< Some number can only be read with it as the decimal mark.
+    std::uint64_t doubted_line = 0;  ///< The first number in which it may set off thousands.
+    std::string doubted_text;
+  };
+
+  [[nodiscard]] bool split_row();
+  [[nodiscard]] bool row_has_data() const;
+  [[nodiscard]] std::string_view text(std::size_t column) const;
+  void note_mark(const Number& number, std::size_t column);
+  void check_mark(const Mark& mark, const Mark& other, bool is_usual) const;
+  [[noreturn]] void refuse_cell(std::size_t column, std::string_view expected) const;
+
+  std::span<const Column> columns_;
+  LineReader lines_;
+  Header header_;
+  CsvSplitter splitter_;
+  Place row_place_;
+  bool has_rows_ = false;
+  Mark point_;
+  Mark comma_;
+};
+
+}  // namespace rollcast::io
