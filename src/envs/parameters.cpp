@@ -1,0 +1,63 @@
+#include "envs/parameters.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <rollcast/error.hpp>
+
+#include "io/cells.hpp"
+#include "io/text.hpp"
+
+namespace rollcast::envs {
+namespace {
+
+std::string key_of(std::string_view pair) {
+  return io::lower_case(io::trim(pair.substr(0, pair.find('='))));
+}
+
+}  // namespace
+
+Parameters::Parameters(std::string_view text, std::string_view usage) {
+  for (const std::string_view pair : io::split(text, ',')) {
+    const auto refuse = [&](std::string_view cause) {
+      throw InvalidArgument(fmt::format("{} {}; the parameters are {}", io::quote(key_of(pair)),
+                                        cause, usage.empty() ? "none" : usage));
+    };
+    const std::string key = key_of(pair);
+    if (std::ranges::count(io::split(usage, ','), key, key_of) == 0) refuse("is not a parameter");
+    const std::size_t equals = pair.find('=');
+    if (equals == std::string_view::npos || equals + 1 == pair.size()) refuse("has no value");
+    if (!values_.emplace(key, io::trim(pair.substr(equals + 1))).second) refuse("is given twice");
+  }
+}
+
+std::optional<std::string_view> Parameters::text(std::string_view key) const {
+  const auto entry = values_.find(key);
+  if (entry == values_.end()) return std::nullopt;
+  return entry->second;
+}
+
+bool Parameters::flag(std::string_view key, bool otherwise) const {
+  const auto value = text(key);
+  if (!value) return otherwise;
+  if (const auto flag = io::parse_flag(*value)) return *flag;
+  throw InvalidArgument(fmt::format("{} is {}; expected true or false", key, io::quote(*value)));
+}
+
+std::string_view Parameters::choice(std::string_view key,
+                                    std::initializer_list<std::string_view> values) const {
+  const std::string_view value = text(key).value_or(*values.begin());
+  if (std::ranges::count(values, value) > 0) return value;
+  throw InvalidArgument(
+      fmt::format("{} is {}; expected {}", key, io::quote(value), fmt::join(values, " or ")));
+}
+
+void Parameters::check_at_most_one(std::initializer_list<std::string_view> keys) const {
+  if (std::ranges::count_if(keys, [&](std::string_view key) { return values_.contains(key); }) >
+      1) {
+    throw InvalidArgument(fmt::format("expected only one of {}", fmt::join(keys, ", ")));
+  }
+}
+
+}  // namespace rollcast::envs
