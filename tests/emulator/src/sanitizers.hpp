@@ -4,7 +4,6 @@
 
 #include <cstddef>
 
-// NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 [[gnu::weak]] void __asan_poison_memory_region(const volatile void* begin, std::size_t bytes);
 [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void* begin, std::size_t bytes);
@@ -22,7 +21,6 @@ extern "C" {
 [[gnu::weak]] void __tsan_acquire(void* address);
 [[gnu::weak]] void __tsan_release(void* address);
 }
-// NOLINTEND(readability-identifier-naming)
 
 namespace emulator {
 
