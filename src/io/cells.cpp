@@ -1,9 +1,11 @@
 #include "io/cells.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <string>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -23,9 +25,9 @@ template <class T>
 std::optional<T> parse_plain(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   T value{};
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc{} || stop != end || !std::isfinite(value)) return std::nullopt;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || stop != text.data() + text.size() || !std::isfinite(value))
+    return std::nullopt;
   return value;
 }
 
@@ -40,14 +42,26 @@ bool is_grouped(std::string_view text, char separator) {
   return true;
 }
 
+/// Spreadsheets group digits with non-breaking spaces, and typeset text has its own minus.
+std::string with_ascii_signs(std::string_view text) {
+  using Sign = std::pair<std::string_view, char>;
+  constexpr std::array kSigns{Sign{"\u00A0", ' '}, Sign{"\u202F", ' '}, Sign{"\u2212", '-'}};
+  std::string plain;
+  while (!text.empty()) {
+    const auto sign =
+        std::ranges::find_if(kSigns, [&](const Sign& s) { return text.starts_with(s.first); });
+    plain += sign == kSigns.end() ? text.front() : sign->second;
+    text.remove_prefix(sign == kSigns.end() ? 1 : sign->first.size());
+  }
+  return plain;
+}
+
 std::optional<Number> parse_decimal(std::string_view text) {
   if (const auto value = parse_plain<double>(text)) {
     return Number{*value, text.find('.') == kNone ? '\0' : '.', is_grouped(text, '.')};
   }
 
-  std::string plain(text);
-  constexpr std::string_view kMinusSign = "\u2212";
-  if (plain.starts_with(kMinusSign)) plain.replace(0, kMinusSign.size(), "-");
+  const std::string plain = with_ascii_signs(text);
 
   // The last mark is the decimal one, unless it repeats as in 1,234,567.
   const std::size_t last = plain.find_last_of(".,");

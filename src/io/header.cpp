@@ -19,7 +19,7 @@ constexpr std::string_view kDelimiters = ",;\t|";
 
 /// "Next State", "next-state" and "nextState" all become "nextstate".
 std::string simplify(std::string_view title) {
-  std::string simple = lower_case(title);
+  std::string simple = folded(title);
   std::erase_if(simple, [](char c) {
     return std::ispunct(c, std::locale::classic()) || std::isspace(c, std::locale::classic());
   });

@@ -9,12 +9,12 @@
 namespace rollcast::io {
 namespace {
 
-/// "3" for the "3.0" that a column of floats holds. Any other label is unchanged.
-std::string without_zero_decimals(std::string_view label) {
+/// "3" for the "3.0" that a column of floats holds. Other labels look as they did.
+std::string canonical(std::string_view label) {
   if (std::ranges::any_of(label, [](char c) { return c == '.' || c == ','; })) {
     if (const auto integer = parse_integer(label)) return std::to_string(*integer);
   }
-  return std::string(label);
+  return composed(label);
 }
 
 }  // namespace
@@ -22,18 +22,18 @@ std::string without_zero_decimals(std::string_view label) {
 Labels::Labels(const Names& names, std::uint32_t count) {
   for (std::uint32_t id = 0; id < count; ++id) {
     labels_.push_back(names[id]);
-    ids_.try_emplace(without_zero_decimals(labels_.back()), id);
+    ids_.try_emplace(canonical(labels_.back()), id);
   }
 }
 
 std::uint32_t Labels::add(std::string_view label) {
-  const auto [entry, is_new] = ids_.try_emplace(without_zero_decimals(label), size());
+  const auto [entry, is_new] = ids_.try_emplace(canonical(label), size());
   if (is_new) labels_.emplace_back(label);
   return entry->second;
 }
 
 std::optional<std::uint32_t> Labels::find(std::string_view label) const {
-  const auto entry = ids_.find(without_zero_decimals(label));
+  const auto entry = ids_.find(canonical(label));
   if (entry == ids_.end()) return std::nullopt;
   return entry->second;
 }
@@ -57,14 +57,14 @@ Labels::Numbering Labels::number(std::vector<std::uint32_t> first) const {
   names.reserve(size());
   for (const std::uint32_t id : order) {
     index[id] = static_cast<std::uint32_t>(names.size());
-    names.push_back(all_integers ? without_zero_decimals(labels_[id]) : labels_[id]);
+    names.push_back(all_integers ? canonical(labels_[id]) : labels_[id]);
   }
   return {std::move(index), Names(std::move(names))};
 }
 
 std::string loose_spelling(std::string_view label) {
   const auto integer = parse_integer(label);
-  return integer ? std::to_string(*integer) : lower_case(label);
+  return integer ? std::to_string(*integer) : folded(label);
 }
 
 }  // namespace rollcast::io

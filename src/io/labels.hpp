@@ -40,7 +40,7 @@ class Labels {
   std::vector<std::string> labels_;
 };
 
-/// Equal for labels that differ only in letter case or leading zeros.
+/// Equal for labels that differ only in letter case, width or leading zeros.
 [[nodiscard]] std::string loose_spelling(std::string_view label);
 
 }  // namespace rollcast::io

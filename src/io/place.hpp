@@ -22,7 +22,7 @@ struct Place {
 
   /// Runs code that knows nothing of files, and adds this place to what it refuses.
   template <class Work>
-  decltype(auto) blame(const Work& work) const {
+  [[nodiscard]] decltype(auto) blame(const Work& work) const {
     try {
       return work();
     } catch (const InvalidArgument& error) {

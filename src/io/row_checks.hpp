@@ -21,8 +21,7 @@ std::uint32_t count_steps(const Rows& rows, const std::filesystem::path& path) {
   for (const auto& row : rows) {
     if (row.step < seen.size()) seen[row.step] = true;
   }
-  const auto steps =
-      static_cast<std::uint32_t>(std::find(seen.begin(), seen.end(), false) - seen.begin());
+  const auto steps = static_cast<std::uint32_t>(std::ranges::find(seen, false) - seen.begin());
   for (const auto& row : rows) {
     if (row.step < steps) continue;
     Place{&path, row.line}.refuse(

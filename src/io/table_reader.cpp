@@ -54,11 +54,11 @@ bool TableReader::split_row() {
     if (result == CsvSplitter::Result::kRow) return true;
     if (result == CsvSplitter::Result::kStrayQuote) {
       row_place_.refuse(
-          "a quote (\") is out of place; expected quotes around a whole cell, and \"\" within it");
+          R"(a quote is out of place; expected quotes around a whole cell, and "" within it)");
     }
     bytes += line->size() + 1;
   }
-  row_place_.refuse("a quote (\") is never closed");
+  row_place_.refuse("a quote is never closed");
 }
 
 bool TableReader::row_has_data() const {

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <locale>
+#include <memory>
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 namespace rollcast::io {
 namespace {
@@ -13,6 +16,19 @@ constexpr std::array<std::string_view, 7> kSpaces{" ",      "\t",     "\u00A0", 
                                                   "\u202F", "\u3000", "\uFEFF"};
 
 bool is_visible_ascii(char c) { return c > ' ' && c <= '~'; }
+
+const utf8proc_uint8_t* bytes(std::string_view text) {
+  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
+
+/// Text that is not valid UTF-8 stays as it is.
+std::string map_unicode(std::string_view text, int options) {
+  utf8proc_uint8_t* mapped = nullptr;
+  const utf8proc_ssize_t size =
+      utf8proc_map(bytes(text), std::ssize(text), &mapped, static_cast<utf8proc_option_t>(options));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(mapped, std::free);
+  return size < 0 ? std::string(text) : std::string(mapped, mapped + size);
+}
 
 }  // namespace
 
@@ -52,15 +68,30 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::size_t utf8_prefix(std::string_view text, std::size_t characters) {
-  using Utf8 = std::codecvt<char32_t, char, std::mbstate_t>;
-  std::mbstate_t state{};
-  return std::use_facet<Utf8>(std::locale::classic())
-      .length(state, text.data(), text.data() + text.size(), characters);
+  std::size_t length = 0;
+  for (; characters > 0 && length < text.size(); --characters) {
+    const std::string_view rest = text.substr(length);
+    utf8proc_int32_t character = 0;
+    const utf8proc_ssize_t size = utf8proc_iterate(bytes(rest), std::ssize(rest), &character);
+    if (size < 0) break;
+    length += size;
+  }
+  return length;
 }
 
 bool is_utf8(std::string_view text) {
   return std::ranges::all_of(text, is_visible_ascii) ||
          utf8_prefix(text, text.size()) == text.size();
+}
+
+std::string composed(std::string_view text) {
+  if (std::ranges::all_of(text, is_visible_ascii)) return std::string(text);
+  return map_unicode(text, UTF8PROC_COMPOSE);
+}
+
+std::string folded(std::string_view text) {
+  return map_unicode(text,
+                     UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
 }
 
 std::string quote(std::string_view text) {

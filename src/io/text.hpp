@@ -22,6 +22,12 @@ namespace rollcast::io {
 
 [[nodiscard]] bool is_utf8(std::string_view text);
 
+/// Unicode's NFC, in which an accent is the same whether it came with its letter or after it.
+[[nodiscard]] std::string composed(std::string_view text);
+
+/// As `composed`, in lower case, and with plain forms for wide characters and special spaces.
+[[nodiscard]] std::string folded(std::string_view text);
+
 /// A user's text for a message: in quotes, escaped, and cut short if it is long.
 [[nodiscard]] std::string quote(std::string_view text);
 

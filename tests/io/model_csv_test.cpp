@@ -64,6 +64,11 @@ TEST_F(ModelCsv, AnotherSpellingOfAStateDoesNotEndTheEpisode) {
   EXPECT_THAT(states(load("1,go,01,1\n01,go,1,1\n", "")), ElementsAre("1", "01"));
 }
 
+TEST_F(ModelCsv, AnAccentIsTheSameHoweverItIsEncoded) {
+  EXPECT_THAT(states(load("caf\u00E9,go,cafe\u0301,1\n", "")), ElementsAre("café"));
+  EXPECT_THAT(loading("été,go,Été,1\n", ""), IsRefused("line 2", "spell them alike"));
+}
+
 TEST_F(ModelCsv, AStepColumnGivesATableForEachStepAndTheHorizon) {
   const Mdp mdp = load("a,go,b,1,5,0\nb,go,a,1,7,1\n", ",reward,step");
   EXPECT_EQ(mdp.horizon(), 2U);

@@ -53,7 +53,7 @@ TEST_F(TableReader, ReadsNumbersThatHaveOneMeaning) {
   EXPECT_EQ(reward("1,234.5"), 1234.5);
   EXPECT_EQ(reward("-1.234,5", ';'), -1234.5);
   EXPECT_EQ(reward("1,234,567"), 1234567);
-  EXPECT_EQ(reward("1 234,5", ';'), 1234.5);
+  EXPECT_EQ(reward("1\u00A0234,5", ';'), 1234.5);
   EXPECT_EQ(reward("0,123", ';'), 0.123);
   EXPECT_EQ(reward("1,234", ';', "0,5"), 1.234);
   EXPECT_EQ(reward("1.234", ';', "0.5"), 1.234);
