@@ -4,10 +4,20 @@
 #include <vector>
 
 #include <rollcast/context.hpp>
+#include <rollcast/error.hpp>
 #include <rollcast/mdp.hpp>
 #include <rollcast/policy.hpp>
 
 namespace rollcast {
+
+/// The most instances x horizon x states that `solve` and `evaluate` hold values for.
+inline constexpr std::uint64_t kMaxHorizonValues = 1U << 28;
+
+/// With neither horizon nor discount, a policy may keep an episode going for ever.
+class EndlessEpisode : public InvalidArgument {
+ public:
+  using InvalidArgument::InvalidArgument;
+};
 
 struct SolveOptions {
   /// The largest error bound to accept; relative, for values above 1.
@@ -16,8 +26,9 @@ struct SolveOptions {
 
 /// The expected return from every state, under one policy.
 struct Values {
-  double value = 0;        ///< At the start distribution, averaged over instances.
-  double error_bound = 0;  ///< Holds for `value` and for every V and Q, rounding included.
+  double value = 0;  ///< At the start distribution, averaged over instances.
+  /// Holds for `value` and for every finite V, rounding included. A Q adds one backup's rounding.
+  double error_bound = 0;
   std::vector<double> instance_values;  ///< [instance], at the start distribution.
 
   std::uint32_t steps = 1;  ///< The horizon, or 1 without one.
@@ -35,13 +46,16 @@ struct Solution : Values {
   Policy policy = Policy::uniform();
 };
 
-/// Solves for the model's horizon and discount; with neither, for the total reward.
+/// Solves for the model's horizon and discount; with neither, for the total reward. There a state
+/// that cannot avoid losing reward for ever has the value -infinity.
 /// @throws InvalidArgument if a value is unbounded, or the tolerance cannot be proved.
 [[nodiscard]] Solution solve(const Context& context, const Mdp& mdp,
                              const SolveOptions& options = {});
 
-/// The exact values of `policy`.
-/// @throws InvalidArgument if there is neither horizon nor discount and an episode may never end.
+/// The exact values of `policy`. With neither horizon nor discount, a state from which the episode
+/// may never end has the value NaN.
+/// @throws EndlessEpisode if an episode can start in such a state.
+/// @throws InvalidArgument if the policy does not fit the model, or the tolerance cannot be proved.
 [[nodiscard]] Values evaluate(const Context& context, const Mdp& mdp, const Policy& policy,
                               const SolveOptions& options = {});
 
