@@ -1,5 +1,6 @@
 #include "solve/chain_values.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 
@@ -9,6 +10,10 @@ namespace rollcast::exact {
 namespace {
 
 constexpr int kMaxRefinements = 16;
+
+/// Error bounds are sums, along episodes, of errors up to `largest` a step. Adding this much to
+/// each leaves room to verify the sum in spite of its own rounding.
+double proof_margin(double largest) { return std::max(largest * 0x1p-16, kLeastMargin); }
 
 /// The expected sum of `payments` along an episode, refined until the residuals are within
 /// `enough` of their own rounding, or stop shrinking.
@@ -63,6 +68,12 @@ double bound_error(const DecisionGraph& chain, LinearSystem& system, std::span<c
 }
 
 }  // namespace
+
+double ChainValues::largest_size() const {
+  double size = 0;
+  for (const Wide& value : values) size = std::max(size, std::abs(value.high));
+  return size;
+}
 
 ChainValues evaluate_chain(const DecisionGraph& chain) {
   std::vector<double> rewards(chain.states());

@@ -100,9 +100,8 @@ Plan maximize_from(const DecisionGraph& graph, std::vector<std::uint32_t> policy
   Plan plan{evaluate_chain(graph.follow(policy)), policy};
   double caution = 1;
   while (std::isfinite(plan.error)) {
-    double size = 0;
-    for (const Wide& value : plan.values) size = std::max(size, std::abs(value.high));
-    const double threshold = caution * std::max({least_gain, core::kRoundoff * size, 1e-300});
+    const double rounding = std::max(core::kRoundoff * plan.largest_size(), kLeastMargin / 8);
+    const double threshold = caution * std::max(least_gain, rounding);
     policy = plan.policy;
     const double gain = improve(graph, arrivals, plan.values, threshold, policy);
     if (gain == 0) break;

@@ -3,11 +3,19 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
+#include "solve/free_loops.hpp"
+
 namespace rollcast::exact {
 namespace {
+
+/// Relative room for the rounding in the proof itself. It is small because it adds up over the
+/// longest episode that tied choices allow, which on a slippery grid has billions of steps.
+constexpr double kHeadroom = 0x1p-36;
 
 /// For each state, the best reward per exit among the choices that it can reach. No policy earns
 /// more. It is infinite if one of them pays without any chance of ending.
@@ -51,7 +59,8 @@ DecisionGraph pay_advantages(const DecisionGraph& graph, const std::vector<doubl
       if (capped[state]) {
         paid.add(kStop);
       } else {
-        const double payment = advantages[choice] + std::abs(advantages[choice]) / 16 + margin;
+        const double payment =
+            advantages[choice] + std::abs(advantages[choice]) * kHeadroom + margin;
         paid.add(graph[choice].paying(payment), graph.edges(choice), end_if_capped);
       }
     }
@@ -60,12 +69,10 @@ DecisionGraph pay_advantages(const DecisionGraph& graph, const std::vector<doubl
   return paid;
 }
 
-}  // namespace
-
-// If no choice has a positive advantage over V + W, then no policy earns more than V + W. The W
-// tried here is the most that the advantages over V can add up to along an episode: about the
-// rounding of one step, times the most expected steps among the choices that nearly tie.
-UpperBound bound_from_above(const DecisionGraph& graph, const Plan& plan, double negligible) {
+/// If no choice has a positive advantage over V + W, then no policy earns more than V + W. The W
+/// tried here is the most that the advantages over V can add up to along an episode: about the
+/// rounding of one step, times the most expected steps among the choices that nearly tie.
+UpperBound bound_by_advantages(const DecisionGraph& graph, const Plan& plan, double negligible) {
   // Where every action is as good as any, as on a noisy grid with a sure goal, a policy can dawdle
   // for longer than W can express. The ceiling bounds those states instead.
   const std::vector<double> ceilings = find_ceilings(graph);
@@ -87,7 +94,7 @@ UpperBound bound_from_above(const DecisionGraph& graph, const Plan& plan, double
   const double largest = std::ranges::max(advantages);
   if (largest <= 0) return {.gap = capped_gap};
 
-  const double margin = proof_margin(largest);
+  const double margin = std::max(largest * kHeadroom, kLeastMargin);
   const DecisionGraph paid = pay_advantages(graph, advantages, capped, margin);
   const Plan most = maximize_from(paid, plan.policy, margin / 8);
   if (most.unbounded_state) return {core::kUnbounded, most.unbounded_state};
@@ -101,6 +108,57 @@ UpperBound bound_from_above(const DecisionGraph& graph, const Plan& plan, double
     gap = std::max(gap, most.values[state].high);
   }
   return {.gap = (capped_gap + gap) * (1 + 4 * core::kRoundoff)};
+}
+
+/// `graph`, with free passage between neighbours whose values differ by at most `flat`.
+DecisionGraph level_plateaus(const DecisionGraph& graph, std::span<const Wide> values,
+                             double flat) {
+  FreeLoops plateaus{.leader = std::vector<std::uint32_t>(graph.states()),
+                     .inside = std::vector<bool>(graph.choices())};
+  std::vector<std::uint32_t>& leader = plateaus.leader;
+  std::iota(leader.begin(), leader.end(), 0U);
+  const auto find = [&](std::uint32_t state) {
+    while (leader[state] != state) {
+      leader[state] = leader[leader[state]];
+      state = leader[state];
+    }
+    return state;
+  };
+  for (std::uint32_t choice = 0; choice < graph.choices(); ++choice) {
+    const std::uint32_t state = graph[choice].state;
+    for (const Edge& edge : graph.edges(choice)) {
+      if (std::abs(values[edge.target].high - values[state].high) > flat) continue;
+      const std::uint32_t joined = find(edge.target);
+      leader[joined] = find(state);
+    }
+  }
+  for (std::uint32_t state = 0; state < graph.states(); ++state) leader[state] = find(state);
+  const DecisionGraph level = collapse(graph, plateaus);
+  return collapse(level, find_free_loops(level));
+}
+
+/// Free passage can only raise the optimum, and leaves no plateau for a policy to dawdle on.
+double bound_by_levelling(const DecisionGraph& graph, const Plan& plan, double negligible) {
+  const DecisionGraph level = level_plateaus(graph, plan.values, negligible / 64);
+  const Plan relaxed = maximize(level);
+  if (relaxed.unbounded_state || !std::isfinite(relaxed.error)) return core::kUnbounded;
+  double rise = 0;
+  for (std::uint32_t state = 0; state < graph.states(); ++state) {
+    const Wide above = relaxed.values[state];
+    const Wide below = plan.values[state];
+    rise = std::max(rise, (above.high - below.high) + (above.low - below.low));
+  }
+  return (rise + bound_by_advantages(level, relaxed, negligible).gap) * (1 + 4 * core::kRoundoff);
+}
+
+}  // namespace
+
+UpperBound bound_from_above(const DecisionGraph& graph, const Plan& plan, double negligible) {
+  UpperBound bound = bound_by_advantages(graph, plan, negligible);
+  if (!bound.balanced_state && bound.gap > 2 * negligible * std::max(1.0, plan.largest_size())) {
+    bound.gap = std::min(bound.gap, bound_by_levelling(graph, plan, negligible));
+  }
+  return bound;
 }
 
 }  // namespace rollcast::exact
