@@ -23,6 +23,7 @@ struct PolicyView {
 
   const std::uint32_t* rules;
 
+  std::uint32_t mixtures;
   const std::uint32_t* mixture_begin;  ///< [mixture + 1], into the two arrays below.
   const std::uint32_t* mixture_action;
   const double* mixture_probability;

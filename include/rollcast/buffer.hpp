@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+#include <rollcast/context.hpp>
+
+namespace rollcast {
+
+namespace detail {
+
+/// Untyped memory on a back end.
+class Allocation {
+ public:
+  Allocation() = default;
+  Allocation(const Context& context, std::size_t count, std::size_t element_bytes);
+  Allocation(const Context& context, std::span<const std::byte> host);
+
+  [[nodiscard]] void* data() const { return memory_.get(); }
+  [[nodiscard]] std::size_t bytes() const { return memory_ ? bytes_ : 0; }
+  [[nodiscard]] bool on_host() const;
+  [[nodiscard]] bool usable_in(const Context& context) const;
+  void require_host() const;
+  void zero();
+  [[nodiscard]] Allocation to_host() const;
+
+ private:
+  struct Release {
+    std::shared_ptr<Engine> engine;
+    void operator()(void* memory) const noexcept;
+  };
+
+  std::unique_ptr<void, Release> memory_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace detail
+
+/// An array in the memory of a back end: on the device for `cuda`, else on the host.
+/// It is moved, and only ever copied by name.
+template <class T>
+class Buffer {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  Buffer() = default;
+  /// Uninitialised.
+  Buffer(const Context& context, std::size_t size) : memory_(context, size, sizeof(T)) {}
+  /// A copy of `host`.
+  Buffer(const Context& context, std::span<const T> host) : memory_(context, std::as_bytes(host)) {}
+
+  /// A device pointer, unless on_host().
+  [[nodiscard]] T* data() { return static_cast<T*>(memory_.data()); }
+  [[nodiscard]] const T* data() const { return static_cast<const T*>(memory_.data()); }
+  [[nodiscard]] std::size_t size() const { return memory_.bytes() / sizeof(T); }
+  [[nodiscard]] bool on_host() const { return memory_.on_host(); }
+  [[nodiscard]] bool usable_in(const Context& context) const { return memory_.usable_in(context); }
+
+  /// @throws InvalidArgument unless on_host().
+  [[nodiscard]] std::span<const T> span() const& {
+    memory_.require_host();
+    return {data(), size()};
+  }
+  void span() const&& = delete;
+
+  void zero() { memory_.zero(); }
+
+  /// A copy on the host. Waits for the work that writes this buffer.
+  [[nodiscard]] Buffer to_host() const { return Buffer(memory_.to_host()); }
+
+  /// This host buffer if `context` can use it, else a copy that it can.
+  [[nodiscard]] Buffer moved_to(const Context& context) && {
+    return usable_in(context) ? std::move(*this) : Buffer(context, span());
+  }
+
+ private:
+  explicit Buffer(detail::Allocation memory) : memory_(std::move(memory)) {}
+
+  detail::Allocation memory_;
+};
+
+}  // namespace rollcast

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <rollcast/core/config.hpp>
+#include <rollcast/core/dynamics.hpp>
+#include <rollcast/core/model_view.hpp>
+#include <rollcast/core/policy_view.hpp>
+
+// The distributions that become the alias tables of a Dynamics. Each source has `rows()`, the
+// number of `codes()`, and `for_each(row, visit)`, which calls visit(probability, code, reward).
+namespace rollcast::core {
+
+/// A row for each row of the model.
+struct OutcomeSource {
+  ModelView model;
+  OutcomeCode code;
+
+  ROLLCAST_INLINE explicit OutcomeSource(const ModelView& tables)
+      : model(tables), code(OutcomeCode::for_sizes(model.states, 1)) {}
+
+  [[nodiscard]] ROLLCAST_INLINE std::uint32_t codes() const { return code.count(); }
+  [[nodiscard]] ROLLCAST_INLINE std::size_t rows() const {
+    return model.first_row(model.instances, 0, 0);
+  }
+
+  template <class Visit>
+  ROLLCAST_INLINE void for_each(std::uint32_t row, const Visit& visit) const {
+    const Range outcomes = model.outcomes(row);
+    for (std::uint32_t i = outcomes.begin; i < outcomes.end; ++i) {
+      visit(model.probability[i], code.pack(model.terminal(i), 0, model.next_state(i)),
+            model.reward[i]);
+    }
+  }
+};
+
+/// A row for each (instance, step, state): the joint distribution of action and outcome.
+struct FoldedSource {
+  ModelView model;
+  PolicyView policy;
+  OutcomeCode code;
+
+  ROLLCAST_INLINE FoldedSource(const ModelView& tables, const PolicyView& rules)
+      : model(tables), policy(rules), code(OutcomeCode::for_sizes(model.states, model.actions)) {}
+
+  [[nodiscard]] ROLLCAST_INLINE std::uint32_t codes() const { return code.count(); }
+  [[nodiscard]] ROLLCAST_INLINE std::size_t rows() const {
+    return std::size_t{model.instances} * model.steps * model.states;
+  }
+
+  template <class Visit>
+  ROLLCAST_INLINE void for_each(std::uint32_t row, const Visit& visit) const {
+    const std::size_t first = std::size_t{row} * model.actions;
+    const std::uint32_t rule = policy.rule(row / model.states / model.steps, 0, row % model.states);
+    policy.for_each_action(rule, model, first, [&](std::uint32_t action, double share) {
+      // Only at steps past the horizon may a policy name an action that is not there.
+      if (action >= model.actions) return;
+      const Range outcomes = model.outcomes(first + action);
+      for (std::uint32_t i = outcomes.begin; i < outcomes.end; ++i) {
+        visit(share * model.probability[i],
+              code.pack(model.terminal(i), action, model.next_state(i)), model.reward[i]);
+      }
+    });
+  }
+};
+
+/// A row for each instance; the code is a state.
+struct StartSource {
+  ModelView model;
+
+  [[nodiscard]] ROLLCAST_INLINE std::uint32_t codes() const { return model.states; }
+  [[nodiscard]] ROLLCAST_INLINE std::size_t rows() const { return model.instances; }
+
+  template <class Visit>
+  ROLLCAST_INLINE void for_each(std::uint32_t row, const Visit& visit) const {
+    const Range starts = model.starts(row);
+    for (std::uint32_t i = starts.begin; i < starts.end; ++i) {
+      visit(model.start_probability[i], model.start_state[i], 0.0);
+    }
+  }
+};
+
+/// A row for each of the policy's mixtures, then the uniform rule of `uniform` states, from
+/// (instance, step, state) number `first_uniform` on. The code is an action.
+struct MixtureSource {
+  ModelView model;
+  PolicyView policy;
+  std::uint32_t first_uniform;
+  std::uint32_t uniform;
+
+  [[nodiscard]] ROLLCAST_INLINE std::uint32_t codes() const { return model.actions; }
+  [[nodiscard]] ROLLCAST_INLINE std::size_t rows() const {
+    return std::size_t{policy.mixtures} + uniform;
+  }
+
+  template <class Visit>
+  ROLLCAST_INLINE void for_each(std::uint32_t row, const Visit& visit) const {
+    const auto pass = [&](std::uint32_t action, double share) { visit(share, action, 0.0); };
+    if (row < policy.mixtures) {
+      for (std::uint32_t i = policy.mixture_begin[row]; i < policy.mixture_begin[row + 1]; ++i) {
+        pass(policy.mixture_action[i], policy.mixture_probability[i]);
+      }
+    } else {
+      const std::size_t first = std::size_t{first_uniform + row - policy.mixtures} * model.actions;
+      policy.for_each_action(kUniformRule, model, first, pass);
+    }
+  }
+};
+
+}  // namespace rollcast::core

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+
+#include <rollcast/core/config.hpp>
+#include <rollcast/core/lanes.hpp>
+
+namespace rollcast::core {
+
+/// The words of an alias slot. It holds both of its choices whole, so a draw reads memory once.
+enum SlotWord : std::uint8_t {
+  kLastOfFirst,  ///< Random words up to this one take the first choice.
+  kLowCodes,     ///< The low 16 bits of the first code, then of the second.
+  kFirstReward,
+  kSecondReward,
+  kHighCodes,  ///< Only in wide tables, whose codes pass 16 bits.
+};
+
+inline constexpr std::uint32_t kNarrowSlot = 4;
+inline constexpr std::uint32_t kWideSlot = 5;
+
+template <class W>
+struct Choice {
+  W code;    ///< Means what the table's maker says: a state, an action, or both.
+  W reward;  ///< The bits of a float32.
+};
+
+/// Rows of discrete distributions, each with a power of two of slots (Walker's alias method).
+/// The top bits of a random word pick a slot, and the whole word picks one of its two choices.
+struct AliasView {
+  const std::uint32_t* slots;
+  /// [row][first slot, bits], or null if every row has 2^`bits` slots.
+  const std::uint32_t* rows;
+  std::uint32_t slot_count;
+  std::uint32_t slot_words;
+  std::uint32_t bits;
+
+  [[nodiscard]] ROLLCAST_INLINE bool plain() const {
+    return rows == nullptr && slot_words == kNarrowSlot;
+  }
+
+  /// `kPlain` promises plain(), and spares the loop its branches.
+  template <bool kPlain = false, class W>
+  [[nodiscard]] ROLLCAST_INLINE Choice<W> draw(const W& row, const W& word) const {
+    const W slot = kPlain || rows == nullptr
+                       ? (row << bits) + top_bits(word, bits)
+                       : gather(rows, row, 2) + top_bits(word, gather(rows + 1, row, 2));
+    const bool narrow = kPlain || slot_words == kNarrowSlot;
+    const Quad<W> read =
+        narrow ? gather_quad(slots, slot, kNarrowSlot) : gather_quad(slots, slot, kWideSlot);
+    const Mask<W> second = read.word[kLastOfFirst] < word;
+    const auto half = [&](const W& pair) { return select(second, pair >> 16U, pair & W(0xFFFFU)); };
+    W code = half(read.word[kLowCodes]);
+    if (!narrow) code = code + (half(gather(slots + kHighCodes, slot, kWideSlot)) << 16U);
+    return {code, select(second, read.word[kSecondReward], read.word[kFirstReward])};
+  }
+};
+
+}  // namespace rollcast::core

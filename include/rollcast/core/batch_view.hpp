@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+
+#include <rollcast/core/config.hpp>
+#include <rollcast/core/lanes.hpp>
+#include <rollcast/core/random.hpp>
+
+namespace rollcast::core {
+
+/// Sums over environments.
+struct Totals {
+  std::uint64_t steps = 0;
+  std::uint64_t episodes = 0;
+  std::uint64_t episode_steps = 0;  ///< The steps of whole episodes.
+  std::uint64_t digest = 0;
+  double sum = 0;
+  double squares = 0;
+  double unfinished = 0;  ///< The returns so far of episodes under way.
+
+  ROLLCAST_INLINE Totals operator+(const Totals& other) const {
+    return {steps + other.steps,
+            episodes + other.episodes,
+            episode_steps + other.episode_steps,
+            digest + other.digest,
+            sum + other.sum,
+            squares + other.squares,
+            unfinished + other.unfinished};
+  }
+};
+
+/// Takes `word` into `hash`. For a given `hash`, different words give different results.
+ROLLCAST_INLINE std::uint64_t absorb(std::uint64_t hash, std::uint64_t word) {
+  const std::uint64_t product = (hash ^ word) * 0x9E3779B97F4A7C15U;
+  return product ^ product >> 32;
+}
+
+/// The state of a batch between launches, as an array for each field. Environments are ordered by
+/// instance, then replica.
+struct BatchView {
+  std::uint32_t envs;
+  std::uint32_t replicas;  ///< Of each instance.
+  std::uint64_t first_replica;
+
+  std::uint32_t* state;
+  std::uint32_t* age;
+  double* weight;
+  double* earned;
+  double* sum;
+  double* squares;
+  std::uint64_t* episodes;
+  std::uint64_t* steps;
+
+  [[nodiscard]] ROLLCAST_INLINE Identity identity(std::uint32_t env) const {
+    return {.instance = env / replicas, .replica = first_replica + env % replicas};
+  }
+
+  [[nodiscard]] ROLLCAST_INLINE Totals totals(std::uint32_t env) const {
+    const Identity who = identity(env);
+    std::uint64_t hash = absorb(absorb(1, who.instance), who.replica);
+    hash = absorb(hash, std::uint64_t{state[env]} << 32 | age[env]);
+    hash = absorb(absorb(hash, episodes[env]), steps[env]);
+    hash = absorb(hash, bits_as<std::uint64_t>(earned[env]));
+    hash = absorb(hash, bits_as<std::uint64_t>(squares[env]));
+    hash = absorb(hash, bits_as<std::uint64_t>(sum[env]));
+    return {.steps = steps[env],
+            .episodes = episodes[env],
+            .episode_steps = steps[env] - age[env],
+            .digest = absorb(hash, 0),
+            .sum = sum[env],
+            .squares = squares[env],
+            .unfinished = earned[env]};
+  }
+};
+
+}  // namespace rollcast::core

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+
+#include <rollcast/core/config.hpp>
+#include <rollcast/core/dynamics.hpp>
+#include <rollcast/core/lanes.hpp>
+
+namespace rollcast::core {
+
+/// The episode under way in each lane, and the returns of those before it.
+template <class W>
+struct Progress {
+  W state;
+  W age;            ///< Steps taken in this episode.
+  Real<W> weight;   ///< discount^age
+  Real<W> earned;   ///< The return of this episode so far.
+  Real<W> sum;      ///< Of the returns of whole episodes.
+  Real<W> squares;  ///< Of the same returns.
+
+  ROLLCAST_INLINE static Progress from(const W& start) {
+    const Real<W> zero(0.0);
+    return {start, W(0U), Real<W>(1.0), zero, zero, zero};
+  }
+
+  /// Whether the episode is over after `move`, by termination or at the horizon.
+  [[nodiscard]] ROLLCAST_INLINE Mask<W> ends(const Move<W>& move, const W& horizon) const {
+    return either(move.terminated, age + W(1U) == horizon);
+  }
+
+  /// Takes the step. Lanes that have `ended` begin anew at `start`; `scored` ones keep the return.
+  ROLLCAST_INLINE void take(const Move<W>& move, double discount, const Mask<W>& ended,
+                            const Mask<W>& scored, const W& start) {
+    const Real<W> total = earned + weight * real_from_float_bits(move.reward);
+    sum = select(scored, sum + total, sum);
+    squares = select(scored, squares + total * total, squares);
+    earned = select(ended, Real<W>(0.0), total);
+    weight = select(ended, Real<W>(1.0), weight * Real<W>(discount));
+    age = select(ended, W(0U), age + W(1U));
+    state = select(ended, start, move.next_state);
+  }
+};
+
+}  // namespace rollcast::core

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include <rollcast/core/config.hpp>
+
+// The core is written over a lane type W that holds a 32-bit word for each of its environments.
+// This file makes std::uint32_t one, for the GPU and the reference. A SIMD type specialises
+// LaneTraits and overloads the functions.
+namespace rollcast::core {
+
+template <class W>
+struct LaneTraits;
+
+template <>
+struct LaneTraits<std::uint32_t> {
+  static constexpr std::uint32_t kCount = 1;
+  using Mask = bool;
+  using Real = double;
+
+  /// Lane i gets `make(i)`.
+  template <class Make>
+  ROLLCAST_INLINE static std::uint32_t generate(const Make& make) {
+    return make(0U);
+  }
+};
+
+template <class W>
+using Mask = typename LaneTraits<W>::Mask;
+template <class W>
+using Real = typename LaneTraits<W>::Real;
+
+/// Four words that are read, or made, together.
+template <class W>
+struct Quad {
+  W word[4];  // NOLINT(modernize-avoid-c-arrays): std::array has no device code.
+};
+
+template <class W>
+struct Product {
+  W high;
+  W low;
+};
+
+template <class T>
+ROLLCAST_INLINE T select(bool condition, T yes, T no) {
+  return condition ? yes : no;
+}
+
+ROLLCAST_INLINE bool any(bool mask) { return mask; }
+ROLLCAST_INLINE bool either(bool a, bool b) { return a || b; }
+ROLLCAST_INLINE bool both(bool a, bool b) { return a && b; }
+
+template <class Visit>
+ROLLCAST_INLINE void for_each_lane(std::uint32_t word, const Visit& visit) {
+  visit(0U, word);
+}
+
+ROLLCAST_INLINE Product<std::uint32_t> multiply_wide(std::uint32_t a, std::uint32_t b) {
+  const std::uint64_t product = std::uint64_t{a} * b;
+  return {static_cast<std::uint32_t>(product >> 32), static_cast<std::uint32_t>(product)};
+}
+
+/// The top `bits` of `word`, for 0 to 31 bits.
+ROLLCAST_INLINE std::uint32_t top_bits(std::uint32_t word, std::uint32_t bits) {
+  return static_cast<std::uint32_t>(std::uint64_t{word} << (bits & 31) >> 32);
+}
+
+/// std::bit_cast, which has no device code.
+template <class To, class From>
+ROLLCAST_INLINE To bits_as(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+/// The float32 with these bits, widened.
+ROLLCAST_INLINE double real_from_float_bits(std::uint32_t bits) { return bits_as<float>(bits); }
+
+template <class T>
+ROLLCAST_INLINE void load(T& lanes, const T* from) {
+  lanes = *from;
+}
+
+template <class T>
+ROLLCAST_INLINE void store(T* to, T lanes) {
+  *to = lanes;
+}
+
+/// Stores words that fit in `Narrow`, in memory that is not read again soon.
+template <class Narrow>
+ROLLCAST_INLINE void record(Narrow* to, std::uint32_t word) {
+  *to = static_cast<Narrow>(word);
+}
+
+ROLLCAST_INLINE void record(float* to, std::uint32_t bits) { *to = bits_as<float>(bits); }
+
+/// table[index * stride]
+ROLLCAST_INLINE std::uint32_t gather(const std::uint32_t* table, std::uint32_t index,
+                                     std::uint32_t stride = 1) {
+  return table[std::size_t{index} * stride];
+}
+
+/// The four words from table[index * stride]. With a stride of 4, `table` is aligned to 16 bytes.
+ROLLCAST_INLINE Quad<std::uint32_t> gather_quad(const std::uint32_t* table, std::uint32_t index,
+                                                std::uint32_t stride) {
+#ifdef __CUDA_ARCH__
+  if (stride == 4) {
+    const uint4 words = reinterpret_cast<const uint4*>(table)[index];
+    return {{words.x, words.y, words.z, words.w}};
+  }
+#endif
+  const std::uint32_t* words = table + std::size_t{index} * stride;
+  return {{words[0], words[1], words[2], words[3]}};
+}
+
+}  // namespace rollcast::core

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+
+#include <rollcast/core/config.hpp>
+#include <rollcast/core/lanes.hpp>
+#include <rollcast/core/philox.hpp>
+
+namespace rollcast::core {
+
+/// Instances and replicas are numbered below this.
+inline constexpr std::uint64_t kMaxIdentity = std::uint64_t{1} << 48;
+
+/// A block of four words serves four consecutive steps.
+inline constexpr std::uint32_t kStepsPerBlock = 4;
+
+/// What a draw decides. Each purpose has words of its own.
+enum class Purpose : std::uint8_t { kOutcome, kAction, kReset, kFirstState };
+
+/// Who an environment is, whatever its place in a batch.
+struct Identity {
+  std::uint64_t instance;
+  std::uint64_t replica;
+
+  /// Word `i` of the counter that names this environment.
+  [[nodiscard]] ROLLCAST_INLINE std::uint32_t word(int i) const {
+    if (i == 0) return static_cast<std::uint32_t>(replica);
+    if (i == 1) return static_cast<std::uint32_t>(instance);
+    return static_cast<std::uint32_t>(replica >> 32 | instance >> 32 << 16);
+  }
+};
+
+/// The random words of an environment, addressed by round, step and purpose.
+///
+/// An identity and an address do not fit one 128-bit counter together. So the identity is
+/// encrypted into an origin, and the address is laid over that.
+template <class W>
+struct Stream {
+  Quad<W> origin;
+
+  /// `identity(lane)` gives each lane's Identity.
+  template <class Identify>
+  ROLLCAST_INLINE static Stream open(const PhiloxKey& key, std::uint32_t round,
+                                     const Identify& identity) {
+    const auto word = [&](int i) {
+      return LaneTraits<W>::generate([&](std::uint32_t lane) { return identity(lane).word(i); });
+    };
+    Quad<W> origin = philox(key, Quad<W>{{word(0), word(1), word(2), W(0U)}});
+    origin.word[2] = origin.word[2] ^ W(round);
+    return {origin};
+  }
+
+  [[nodiscard]] ROLLCAST_INLINE Quad<W> block(const PhiloxKey& key, std::uint64_t number,
+                                              Purpose purpose) const {
+    return philox(
+        key, Quad<W>{{origin.word[0] ^ W(static_cast<std::uint32_t>(number)),
+                      origin.word[1] ^ W(static_cast<std::uint32_t>(number >> 32)), origin.word[2],
+                      origin.word[3] ^ W(static_cast<std::uint32_t>(purpose))}});
+  }
+};
+
+}  // namespace rollcast::core

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include <rollcast/core/batch_view.hpp>
+#include <rollcast/detail/rollout_launch.hpp>
+
+namespace rollcast::detail {
+
+/// What a back end provides: its memory, and a way to run each kind of launch.
+/// Calls may return before their work is done, but take effect in order.
+class Engine {
+ public:
+  Engine() = default;
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  virtual ~Engine() = default;
+
+  /// The hardware, for people to read.
+  [[nodiscard]] virtual std::string description() const = 0;
+  /// The GPU that holds its memory; none for the host.
+  [[nodiscard]] virtual std::optional<int> device() const = 0;
+
+  [[nodiscard]] virtual std::size_t memory_size() const = 0;
+  /// Uninitialised, and aligned to 64 bytes.
+  [[nodiscard]] virtual void* allocate(std::size_t bytes) = 0;
+  virtual void release(void* memory) noexcept = 0;
+  virtual void zero(void* memory, std::size_t bytes) = 0;
+  /// The host memory is free for other uses as soon as either of these returns.
+  virtual void upload(void* to, const void* from_host, std::size_t bytes) = 0;
+  virtual void download(void* to_host, const void* from, std::size_t bytes) = 0;
+  virtual void synchronize() = 0;
+
+  /// Environments x steps that take long enough to hide a launch, yet well under a second.
+  [[nodiscard]] virtual std::uint64_t work_per_launch() const = 0;
+  virtual void advance(const RolloutLaunch& launch) = 0;
+  /// Waits for the result.
+  [[nodiscard]] virtual core::Totals summarize(const core::BatchView& batch) = 0;
+};
+
+struct CudaSettings {
+  int device = 0;
+  void* stream = nullptr;
+  unsigned block_size = 0;
+};
+
+/// Why CUDA cannot be used; empty if it can. A build without nvcc defines these two as well.
+[[nodiscard]] std::string cuda_obstacle();
+[[nodiscard]] std::shared_ptr<Engine> make_cuda_engine(const CudaSettings& settings);
+
+}  // namespace rollcast::detail

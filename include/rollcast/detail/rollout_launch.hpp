@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+
+#include <rollcast/core/batch_view.hpp>
+#include <rollcast/core/config.hpp>
+#include <rollcast/core/dynamics.hpp>
+#include <rollcast/core/philox.hpp>
+
+namespace rollcast::detail {
+
+/// A launch takes no more steps than this, so that 32 bits can count what happens in it.
+inline constexpr std::uint32_t kMaxLaunchSteps = 1U << 20;
+
+/// Stops environments after a number of whole episodes.
+struct Quota {
+  std::uint32_t episodes = 0;
+  std::uint32_t longer = 0;  ///< This many replicas of each instance play one more.
+
+  [[nodiscard]] ROLLCAST_INLINE bool set() const { return episodes > 0; }
+};
+
+/// Where a launch writes its transitions, as [step][environment] from the launch's first step.
+struct RecordView {
+  std::uint32_t index_bytes = 0;  ///< Of a state or an action: 1, 2 or 4. With 0, no record.
+  void* state = nullptr;
+  void* action = nullptr;
+  void* next_state = nullptr;
+  float* reward = nullptr;
+  std::uint8_t* terminated = nullptr;
+  std::uint8_t* truncated = nullptr;
+};
+
+/// Where a launch adds up its visits, as [instance][step][state].
+struct VisitView {
+  std::uint64_t* counts = nullptr;
+  std::uint32_t size = 0;
+  std::uint32_t per_instance = 0;  ///< 0 pools the instances.
+  std::uint32_t per_step = 0;      ///< 0 pools the steps.
+};
+
+/// All that a back end needs to take a batch through some steps. Pointers are in its memory.
+/// A launch with a record has no quota and no visits.
+struct RolloutLaunch {
+  core::Dynamics dynamics;
+  core::BatchView batch;
+  core::PhiloxKey key;
+  std::uint32_t round = 0;
+  std::uint64_t first_step = 0;  ///< At 0 the environments start, and the batch is only written.
+  std::uint32_t steps = 0;
+  Quota quota;
+  RecordView record;
+  VisitView visits;
+};
+
+}  // namespace rollcast::detail

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <cstdint>
+
+#include <rollcast/core/config.hpp>
+#include <rollcast/core/dynamics.hpp>
+#include <rollcast/core/episode.hpp>
+#include <rollcast/core/lanes.hpp>
+#include <rollcast/core/random.hpp>
+#include <rollcast/detail/observers.hpp>
+#include <rollcast/detail/rollout_launch.hpp>
+
+namespace rollcast::detail {
+
+/// The environments of one lane type during a launch: a CUDA thread's, or a SIMD group's.
+/// Every back end opens them, advances them through the launch's steps, and closes them.
+template <class W, bool kPlain, class Observer>
+class Environments {
+ public:
+  /// Takes up the environments from number `env` on.
+  ROLLCAST_INLINE void open(const RolloutLaunch& launch, std::uint32_t env) {
+    using core::load;
+    const core::BatchView& batch = launch.batch;
+    env_ = env;
+    instance_index_ = Traits::generate([&](std::uint32_t i) { return (env + i) / batch.replicas; });
+    instance_ = launch.dynamics.instance(instance_index_);
+    stream_ = core::Stream<W>::open(launch.key, launch.round,
+                                    [&](std::uint32_t i) { return batch.identity(env + i); });
+    allowed_ = Traits::generate([&](std::uint32_t i) { return allowance(launch, env + i); });
+    active_steps_ = W(0U);
+    if (launch.first_step == 0) {
+      const W word = kPlain ? W(0U) : stream_.block(launch.key, 0, Purpose::kFirstState).word[0];
+      progress_ = core::Progress<W>::from(launch.dynamics.start<kPlain>(instance_, word));
+      return;
+    }
+    load(progress_.state, batch.state + env);
+    load(progress_.age, batch.age + env);
+    load(progress_.weight, batch.weight + env);
+    load(progress_.earned, batch.earned + env);
+    load(progress_.sum, batch.sum + env);
+    load(progress_.squares, batch.squares + env);
+  }
+
+  /// Takes the launch's steps from `begin` up to `end`. `dynamics` is the launch's own, or a copy
+  /// that points to faster memory.
+  ROLLCAST_INLINE void advance(const RolloutLaunch& launch, const core::Dynamics& dynamics,
+                               const Observer& observer, std::uint32_t begin, std::uint32_t end) {
+    using core::any;
+    const std::uint64_t first = launch.first_step + begin;
+    std::uint64_t block = first / core::kStepsPerBlock;
+    // The steps of the first block that lie before `begin` are passed over; they may be below 0.
+    const auto lead = static_cast<std::int32_t>(first % core::kStepsPerBlock);
+    const auto count = static_cast<std::int32_t>(end - begin);
+    for (std::int32_t taken = -lead; taken < count; taken += core::kStepsPerBlock, ++block) {
+      if (Observer::kObeysQuota && !any(W(0U) < allowed_)) return;
+      const core::Quad<W> outcome = stream_.block(launch.key, block, Purpose::kOutcome);
+      core::Quad<W> action = outcome;
+      core::Quad<W> reset = outcome;
+      if (!kPlain && dynamics.draws_actions()) {
+        action = stream_.block(launch.key, block, Purpose::kAction);
+      }
+      if (!kPlain && dynamics.draws_starts()) {
+        reset = stream_.block(launch.key, block, Purpose::kReset);
+      }
+      ROLLCAST_UNROLL_ON_GPU
+      for (std::uint32_t i = 0; i < core::kStepsPerBlock; ++i) {
+        const std::uint32_t offset = static_cast<std::uint32_t>(taken) + i;
+        if (offset >= end - begin) continue;
+        step(launch, dynamics, observer, begin + offset, action.word[i], outcome.word[i],
+             reset.word[i]);
+      }
+    }
+  }
+
+  ROLLCAST_INLINE void close(const RolloutLaunch& launch) {
+    using core::for_each_lane;
+    using core::select;
+    using core::store;
+    const core::BatchView& batch = launch.batch;
+    if constexpr (Observer::kObeysQuota) {
+      // Lanes past their quota have run on with their neighbours. Leave no trace of that.
+      const core::Mask<W> done = allowed_ == W(0U);
+      progress_.state = select(done, W(0U), progress_.state);
+      progress_.age = select(done, W(0U), progress_.age);
+      progress_.earned = select(done, core::Real<W>(0.0), progress_.earned);
+      progress_.weight = select(done, core::Real<W>(1.0), progress_.weight);
+    } else {
+      active_steps_ = W(launch.steps);
+    }
+    store(batch.state + env_, progress_.state);
+    store(batch.age + env_, progress_.age);
+    store(batch.weight + env_, progress_.weight);
+    store(batch.earned + env_, progress_.earned);
+    store(batch.sum + env_, progress_.sum);
+    store(batch.squares + env_, progress_.squares);
+    const bool fresh = launch.first_step == 0;
+    for_each_lane(allowed_, [&](std::uint32_t i, std::uint32_t allowed) {
+      const std::uint32_t played = allowance(launch, env_ + i) - allowed;
+      batch.episodes[env_ + i] = (fresh ? 0 : batch.episodes[env_ + i]) + played;
+    });
+    for_each_lane(active_steps_, [&](std::uint32_t i, std::uint32_t taken) {
+      batch.steps[env_ + i] = (fresh ? 0 : batch.steps[env_ + i]) + taken;
+    });
+  }
+
+ private:
+  using Traits = core::LaneTraits<W>;
+  using Purpose = core::Purpose;
+
+  /// The episodes that `env` may finish in this launch.
+  ROLLCAST_INLINE static std::uint32_t allowance(const RolloutLaunch& launch, std::uint32_t env) {
+    if (!Observer::kObeysQuota || !launch.quota.set()) return kMaxLaunchSteps + 1;
+    const bool longer = env % launch.batch.replicas < launch.quota.longer;
+    const std::uint64_t played = launch.first_step == 0 ? 0 : launch.batch.episodes[env];
+    return launch.quota.episodes + (longer ? 1 : 0) - static_cast<std::uint32_t>(played);
+  }
+
+  ROLLCAST_INLINE void step(const RolloutLaunch& launch, const core::Dynamics& dynamics,
+                            const Observer& observer, std::uint32_t number, const W& action_word,
+                            const W& outcome_word, const W& reset_word) {
+    using core::any;
+    using core::both;
+    using core::select;
+    const core::Move<W> move = dynamics.move<kPlain>(instance_, progress_.state, progress_.age,
+                                                     action_word, outcome_word);
+    const core::Mask<W> ended = progress_.ends(move, instance_.horizon);
+    const core::Mask<W> active = W(0U) < allowed_;
+    observer(launch, Observed<W>{number, env_, instance_index_, progress_.state, progress_.age,
+                                 move, ended, active});
+
+    const core::Mask<W> scored = Observer::kObeysQuota ? both(ended, active) : ended;
+    allowed_ = select(scored, allowed_ - W(1U), allowed_);
+    if constexpr (Observer::kObeysQuota) {
+      active_steps_ = select(active, active_steps_ + W(1U), active_steps_);
+    }
+    const W start =
+        !kPlain && any(ended) ? dynamics.start<kPlain>(instance_, reset_word) : instance_.start;
+    progress_.take(move, dynamics.discount, ended, scored, start);
+  }
+
+  core::Progress<W> progress_;
+  core::Stream<W> stream_;
+  core::Instance<W> instance_;
+  W instance_index_;
+  W allowed_;  ///< Counts down the episodes of allowance().
+  W active_steps_;
+  std::uint32_t env_;
+};
+
+}  // namespace rollcast::detail

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include <rollcast/context.hpp>
+#include <rollcast/mdp.hpp>
+#include <rollcast/policy.hpp>
+#include <rollcast/trajectories.hpp>
+
+namespace rollcast {
+
+inline constexpr std::uint64_t kMaxEnvs = std::uint64_t{1} << 31;
+
+/// What a batch has done. The means are over whole episodes, and NaN without any.
+struct Statistics {
+  std::uint64_t steps = 0;
+  std::uint64_t episodes = 0;
+  double mean_return = 0;
+  double standard_error = 0;  ///< Of mean_return; NaN with fewer than two episodes.
+  double mean_length = 0;
+  double total_return = 0;  ///< Of all episodes, those under way included.
+  /// The wrapping sum of a hash of each environment's results: the parts of a batch add up to it.
+  std::uint64_t digest = 0;
+};
+
+/// Each environment's results so far, indexed by instance, then replica. The pointers are in the
+/// memory of the simulator's back end, and live as long as it does.
+struct EnvironmentResults {
+  const std::uint32_t* state;     ///< Where the environment is now.
+  const std::uint64_t* episodes;  ///< Whole episodes.
+  const double* return_sum;       ///< Of those episodes.
+};
+
+struct BatchOptions {
+  std::uint64_t envs = 1;  ///< In all; a multiple of the model's instances.
+  std::uint64_t seed = 0;
+  /// The number of each instance's first replica. A batch split over calls or machines gives the
+  /// same environments as the whole one.
+  std::uint64_t first_replica = 0;
+};
+
+/// A batch of environments that follow one policy, and reset as soon as an episode ends.
+/// How their steps are split over calls, and whether they are recorded, changes nothing.
+/// On CUDA, `run` and `record` only enqueue work on the context's stream.
+class Simulator {
+ public:
+  /// Packs the model and the policy for sampling. `auto` chooses for `expected_steps` of each
+  /// environment.
+  Simulator(const Context& context, const Mdp& mdp, const Policy& policy,
+            const BatchOptions& options, std::uint64_t expected_steps = 1000);
+  Simulator(Simulator&&) noexcept;
+  Simulator& operator=(Simulator&&) noexcept;
+  ~Simulator();
+
+  /// Takes every environment `steps` further.
+  void run(std::uint64_t steps);
+  /// The same, keeping the transitions.
+  [[nodiscard]] Trajectories record(std::uint64_t steps);
+  /// The same for `into.steps` steps, overwriting `into` and allocating nothing.
+  void record(Trajectories& into);
+
+  /// Goes back to step 0, from where the same steps follow again.
+  void restart();
+
+  /// Waits for the steps. A window of steps ends more short episodes than long ones, so its mean
+  /// return is biased: use `estimate` for a policy's value.
+  [[nodiscard]] Statistics statistics();
+  [[nodiscard]] EnvironmentResults results();
+
+  /// Where the batch runs; never `auto`.
+  [[nodiscard]] const Context& context() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+struct RolloutOptions {
+  std::uint64_t envs = 1;
+  std::uint64_t steps = 1;  ///< Of each environment.
+  std::uint64_t seed = 0;
+  std::uint64_t first_replica = 0;
+  bool record = false;
+};
+
+struct Rollout : Statistics {
+  Backend backend = Backend::kAuto;
+  std::optional<Trajectories> trajectories;  ///< On the device, if `backend` is `cuda`.
+};
+
+/// One Simulator, run once.
+[[nodiscard]] Rollout rollout(const Context& context, const Mdp& mdp, const Policy& policy,
+                              const RolloutOptions& options);
+
+struct EstimateOptions {
+  std::uint64_t episodes = 100'000;  ///< In all; a multiple of the model's instances.
+  std::uint64_t seed = 0;
+};
+
+struct Estimate : Statistics {
+  Backend backend = Backend::kAuto;
+};
+
+/// The value of `policy`, sampled without bias: each environment plays a fixed number of episodes.
+/// @throws InvalidArgument if there is neither horizon nor discount and an episode may never end.
+[[nodiscard]] Estimate estimate(const Context& context, const Mdp& mdp, const Policy& policy,
+                                const EstimateOptions& options = {});
+
+}  // namespace rollcast

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <variant>
+
+#include <rollcast/buffer.hpp>
+#include <rollcast/context.hpp>
+#include <rollcast/mdp.hpp>
+
+namespace rollcast {
+
+struct Transition {
+  std::uint32_t state = 0;
+  std::uint32_t action = 0;
+  float reward = 0;
+  std::uint32_t next_state = 0;  ///< Where the step led, even if a reset follows.
+  bool terminated = false;       ///< The model ended the episode.
+  bool truncated = false;        ///< The horizon ended it, and the model did not.
+
+  bool operator==(const Transition&) const = default;
+};
+
+/// States or actions, in the narrowest type that holds all of the model's.
+using IndexBuffer =
+    std::variant<Buffer<std::uint8_t>, Buffer<std::uint16_t>, Buffer<std::uint32_t>>;
+
+/// Transitions as dense arrays, indexed [step][environment], in the memory of a back end.
+struct Trajectories {
+  std::uint64_t steps = 0;
+  std::uint64_t envs = 0;
+  IndexBuffer state;
+  IndexBuffer action;
+  IndexBuffer next_state;
+  Buffer<float> reward;
+  Buffer<std::uint8_t> terminated;
+  Buffer<std::uint8_t> truncated;
+
+  /// Zeroed room for `steps` steps of `envs` environments of `mdp`.
+  [[nodiscard]] static Trajectories allocate(const Context& context, const Mdp& mdp,
+                                             std::uint64_t steps, std::uint64_t envs);
+
+  /// The bytes of a state or an action of `mdp`.
+  [[nodiscard]] static std::uint32_t index_bytes(const Mdp& mdp);
+
+  /// A copy on the host. Waits for the work that writes the arrays.
+  [[nodiscard]] Trajectories to_host() const;
+
+  /// @throws InvalidArgument if the arrays are on the device, or an index is out of range.
+  [[nodiscard]] Transition at(std::uint64_t step, std::uint64_t env) const;
+};
+
+}  // namespace rollcast

@@ -1,0 +1,136 @@
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include <rollcast/detail/engine.hpp>
+#include <rollcast/error.hpp>
+
+#include "launches.cuh"
+
+namespace rollcast::cuda {
+namespace {
+
+/// Makes a device current for a scope, and leaves the caller's choice as it was.
+class CurrentDevice {
+ public:
+  explicit CurrentDevice(int device) {
+    check(cudaGetDevice(&previous_), "find the current device");
+    check(cudaSetDevice(device), "select the device");
+  }
+  CurrentDevice(const CurrentDevice&) = delete;
+  CurrentDevice& operator=(const CurrentDevice&) = delete;
+  ~CurrentDevice() { cudaSetDevice(previous_); }
+
+ private:
+  int previous_ = 0;
+};
+
+int attribute(cudaDeviceAttr which, int device) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, device), "describe the device");
+  return value;
+}
+
+class CudaEngine final : public detail::Engine {
+ public:
+  explicit CudaEngine(const detail::CudaSettings& settings)
+      : number_(settings.device),
+        device_{.stream = static_cast<cudaStream_t>(settings.stream),
+                .multiprocessors =
+                    static_cast<unsigned>(attribute(cudaDevAttrMultiProcessorCount, number_)),
+                .shared_bytes = static_cast<std::size_t>(
+                    attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, number_)),
+                .block_size = settings.block_size} {
+    check(cudaGetDeviceProperties(&properties_, number_), "describe the device");
+  }
+
+  [[nodiscard]] std::string description() const override { return properties_.name; }
+  [[nodiscard]] std::optional<int> device() const override { return number_; }
+  [[nodiscard]] std::size_t memory_size() const override { return properties_.totalGlobalMem; }
+
+  [[nodiscard]] void* allocate(std::size_t bytes) override {
+    const CurrentDevice current(number_);
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, bytes), ("allocate " + std::to_string(bytes) + " bytes").c_str());
+    return memory;
+  }
+
+  void release(void* memory) noexcept override { cudaFree(memory); }
+
+  void zero(void* memory, std::size_t bytes) override {
+    const CurrentDevice current(number_);
+    check(cudaMemsetAsync(memory, 0, bytes, device_.stream), "clear memory");
+  }
+
+  void upload(void* to, const void* from, std::size_t bytes) override {
+    copy(to, from, bytes, cudaMemcpyHostToDevice);
+  }
+
+  void download(void* to, const void* from, std::size_t bytes) override {
+    copy(to, from, bytes, cudaMemcpyDeviceToHost);
+  }
+
+  void synchronize() override {
+    const CurrentDevice current(number_);
+    check(cudaStreamSynchronize(device_.stream), "finish its work");
+  }
+
+  /// Short enough for the watchdog of a GPU that drives a display.
+  [[nodiscard]] std::uint64_t work_per_launch() const override {
+    return std::uint64_t{device_.multiprocessors} << 24;
+  }
+
+  void advance(const detail::RolloutLaunch& launch) override {
+    const CurrentDevice current(number_);
+    cuda::advance(device_, launch);
+  }
+
+  [[nodiscard]] core::Totals summarize(const core::BatchView& batch) override {
+    const CurrentDevice current(number_);
+    return cuda::summarize(device_, scratch_, batch);
+  }
+
+ private:
+  void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction) {
+    const CurrentDevice current(number_);
+    check(cudaMemcpyAsync(to, from, bytes, direction, device_.stream), "copy memory");
+    synchronize();
+  }
+
+  int number_;
+  Device device_;
+  cudaDeviceProp properties_{};
+  Scratch scratch_;
+};
+
+}  // namespace
+}  // namespace rollcast::cuda
+
+namespace rollcast::detail {
+
+std::string cuda_obstacle() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess) return count > 0 ? "" : "there is no CUDA device";
+  cudaGetLastError();
+  if (status == cudaErrorInsufficientDriver) {
+    return "the NVIDIA driver is missing, or older than the CUDA Toolkit of this build";
+  }
+  return cudaGetErrorString(status);
+}
+
+std::shared_ptr<Engine> make_cuda_engine(const CudaSettings& settings) {
+  int count = 0;
+  cuda::check(cudaGetDeviceCount(&count), "count devices");
+  if (settings.device < 0 || settings.device >= count) {
+    throw InvalidArgument("the CUDA device is " + std::to_string(settings.device) +
+                          "; expected 0 to " + std::to_string(count - 1));
+  }
+  if (settings.block_size % cuda::kWarp != 0 || settings.block_size > cuda::kMaxBlock) {
+    throw InvalidArgument("the block size is " + std::to_string(settings.block_size) +
+                          "; expected a multiple of 32, up to 1024");
+  }
+  return std::make_shared<cuda::CudaEngine>(settings);
+}
+
+}  // namespace rollcast::detail

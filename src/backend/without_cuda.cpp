@@ -1,0 +1,12 @@
+#include <rollcast/detail/engine.hpp>
+#include <rollcast/error.hpp>
+
+namespace rollcast::detail {
+
+std::string cuda_obstacle() { return "this build of rollcast was made without nvcc"; }
+
+std::shared_ptr<Engine> make_cuda_engine(const CudaSettings& /*settings*/) {
+  throw Error(cuda_obstacle());
+}
+
+}  // namespace rollcast::detail

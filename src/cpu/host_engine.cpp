@@ -1,0 +1,131 @@
+#include "cpu/host_engine.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include <rollcast/error.hpp>
+
+#include "cpu/host_memory.hpp"
+#include "cpu/loops.hpp"
+#include "cpu/parallel.hpp"
+#include "cpu/visit_tables.hpp"
+
+namespace rollcast::cpu {
+namespace {
+
+struct InstructionSet {
+  const char* name;
+  const Loops* loops;
+};
+
+std::vector<InstructionSet> supported() {
+  std::vector<InstructionSet> sets;
+#ifdef ROLLCAST_X86_LOOPS
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
+                    __builtin_cpu_supports("fma");
+  const bool avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512bw");
+  if (avx2 && avx512) sets.push_back({"avx512", &avx512::kLoops});
+  if (avx2) sets.push_back({"avx2", &avx2::kLoops});
+#endif
+  sets.push_back({"scalar", &scalar::kLoops});
+  return sets;
+}
+
+class HostEngine final : public detail::Engine {
+ public:
+  HostEngine(unsigned threads, InstructionSet set) : threads_(threads), set_(set) {}
+
+  [[nodiscard]] std::string description() const override {
+    return fmt::format("{}, {} thread{}", set_.name, threads_, threads_ == 1 ? "" : "s");
+  }
+  [[nodiscard]] std::optional<int> device() const override { return std::nullopt; }
+
+  [[nodiscard]] std::size_t memory_size() const override { return host_memory_size(); }
+  [[nodiscard]] void* allocate(std::size_t bytes) override { return allocate_host(bytes); }
+  void release(void* memory) noexcept override { std::free(memory); }
+
+  void zero(void* memory, std::size_t bytes) override {
+    parallel_for(threads_, bytes, std::size_t{2} << 20, [&](std::size_t begin, std::size_t end) {
+      std::memset(static_cast<std::byte*>(memory) + begin, 0, end - begin);
+    });
+  }
+  void upload(void* to, const void* from, std::size_t bytes) override {
+    std::memcpy(to, from, bytes);
+  }
+  void download(void* to, const void* from, std::size_t bytes) override {
+    std::memcpy(to, from, bytes);
+  }
+  void synchronize() override {}
+
+  [[nodiscard]] std::uint64_t work_per_launch() const override {
+    return (std::uint64_t{set_.loops->lanes} << 22) * threads_;
+  }
+
+  void advance(const detail::RolloutLaunch& launch) override {
+    const std::uint32_t lanes = set_.loops->lanes;
+    const std::uint32_t envs = launch.batch.envs;
+    const std::uint64_t work = std::uint64_t{envs} * (launch.steps + kStepsToOpenAndClose);
+    const unsigned threads = work < kWorkToShare ? 1 : threads_;
+    const std::size_t groups_per_piece =
+        std::clamp<std::size_t>(envs / lanes / (4 * threads), 1, kMaxPiece / lanes);
+
+    VisitTables visits(launch, threads);
+    parallel_for(threads, envs, groups_per_piece * lanes, [&](std::size_t first, std::size_t last) {
+      const auto begin = static_cast<std::uint32_t>(first);
+      const auto end = static_cast<std::uint32_t>(last);
+      const std::uint32_t tail = end - (end - begin) % lanes;
+      const VisitTable table = visits.of_this_thread();
+      if (begin < tail) set_.loops->advance(launch, {begin, tail}, table);
+      if (tail < end) scalar::kLoops.advance(launch, {tail, end}, table);
+    });
+    visits.merge();
+  }
+
+  [[nodiscard]] core::Totals summarize(const core::BatchView& batch) override {
+    std::vector<core::Totals> pieces((batch.envs + kMaxPiece - 1) / kMaxPiece);
+    parallel_for(threads_, batch.envs, kMaxPiece, [&](std::size_t begin, std::size_t end) {
+      core::Totals totals;
+      for (auto env = static_cast<std::uint32_t>(begin); env < end; ++env) {
+        totals = totals + batch.totals(env);
+      }
+      pieces[begin / kMaxPiece] = totals;
+    });
+    return std::accumulate(pieces.begin(), pieces.end(), core::Totals{});
+  }
+
+ private:
+  static constexpr std::size_t kMaxPiece = 1024;  ///< Environments that a thread takes at a time.
+  static constexpr std::uint64_t kStepsToOpenAndClose = 16;
+  static constexpr std::uint64_t kWorkToShare = 1U << 15;  ///< Less does not repay waking a thread.
+
+  unsigned threads_;
+  InstructionSet set_;
+};
+
+}  // namespace
+
+std::vector<std::string> supported_instruction_sets() {
+  std::vector<std::string> names;
+  for (const InstructionSet& set : supported()) names.emplace_back(set.name);
+  return names;
+}
+
+std::shared_ptr<detail::Engine> make_engine(unsigned threads, const std::string& instruction_set) {
+  for (const InstructionSet& set : supported()) {
+    if (instruction_set.empty() || instruction_set == set.name) {
+      return std::make_shared<HostEngine>(threads, set);
+    }
+  }
+  throw InvalidArgument(fmt::format("the instruction set is '{}'; this machine has {}",
+                                    instruction_set,
+                                    fmt::join(supported_instruction_sets(), ", ")));
+}
+
+std::shared_ptr<detail::Engine> make_reference_engine() { return make_engine(1, "scalar"); }
+
+}  // namespace rollcast::cpu

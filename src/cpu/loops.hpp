@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+
+#include <rollcast/core/model_view.hpp>
+#include <rollcast/detail/rollout_launch.hpp>
+
+namespace rollcast::cpu {
+
+/// A table that is not shared starts with this many counters for lanes that are not active.
+inline constexpr std::uint32_t kSpareCounters = 64;
+
+/// Where one thread counts visits.
+struct VisitTable {
+  std::uint64_t* counts = nullptr;
+  /// Each index has 2^`copy_bits` counters. Neighbouring lanes are often in the same state, and
+  /// would wait for each other on one.
+  std::uint32_t copy_bits = 0;
+  bool shared = false;  ///< Other threads add to it too.
+};
+
+/// The loops that are built for one instruction set.
+struct Loops {
+  std::uint32_t lanes;
+  /// Takes `envs`, a multiple of `lanes` long, through a launch on the calling thread.
+  void (*advance)(const detail::RolloutLaunch& launch, core::Range envs, const VisitTable& visits);
+};
+
+namespace scalar {
+extern const Loops kLoops;
+}
+namespace avx2 {
+extern const Loops kLoops;
+}
+namespace avx512 {
+extern const Loops kLoops;
+}
+
+}  // namespace rollcast::cpu

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <hwy/cache_control.h>
+
+#include <rollcast/core/lanes.hpp>
+
+#include "cpu/simd_lanes.hpp"
+
+// Table reads and record writes for the SIMD lane type.
+namespace rollcast::cpu::ROLLCAST_ISA {
+
+HWY_INLINE Words gather(const std::uint32_t* table, const Words& index, std::uint32_t stride = 1) {
+  const Spilled at(index);
+  return core::LaneTraits<Words>::generate(
+      [&](std::uint32_t lane) { return table[std::size_t{at.word[lane]} * stride]; });
+}
+
+/// A vector whose block b is the four words of lane `lanes[4 * b]`.
+template <class D>
+HWY_INLINE hn::Vec<D> load_quads(D tag, const std::uint32_t* table, const std::uint32_t* lanes,
+                                 std::uint32_t stride) {
+  if constexpr (hn::MaxLanes(D{}) == 4) {
+    return hn::LoadU(tag, table + std::size_t{*lanes} * stride);
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(tag, load_quads(half, table, lanes + hn::MaxLanes(half), stride),
+                       load_quads(half, table, lanes, stride));
+  }
+}
+
+/// One load for each lane and a transposition: far cheaper than four gather instructions.
+HWY_INLINE core::Quad<Words> gather_quad(const std::uint32_t* table, const Words& index,
+                                         std::uint32_t stride) {
+  const Tag<std::uint32_t> tag;
+  const Tag<std::uint64_t> pairs;
+  const Spilled at(index);
+  core::Quad<Words> read;
+  unrolled<kWordVectors>([&](std::size_t i) {
+    const std::uint32_t* lanes = at.word.data() + i * kPerVector<std::uint32_t>;
+    const auto a = load_quads(tag, table, lanes, stride);
+    const auto b = load_quads(tag, table, lanes + 1, stride);
+    const auto c = load_quads(tag, table, lanes + 2, stride);
+    const auto d = load_quads(tag, table, lanes + 3, stride);
+    const auto ab_low = hn::BitCast(pairs, hn::InterleaveLower(tag, a, b));
+    const auto ab_high = hn::BitCast(pairs, hn::InterleaveUpper(tag, a, b));
+    const auto cd_low = hn::BitCast(pairs, hn::InterleaveLower(tag, c, d));
+    const auto cd_high = hn::BitCast(pairs, hn::InterleaveUpper(tag, c, d));
+    read.word[0].part[i] = hn::BitCast(tag, hn::InterleaveLower(pairs, ab_low, cd_low));
+    read.word[1].part[i] = hn::BitCast(tag, hn::InterleaveUpper(pairs, ab_low, cd_low));
+    read.word[2].part[i] = hn::BitCast(tag, hn::InterleaveLower(pairs, ab_high, cd_high));
+    read.word[3].part[i] = hn::BitCast(tag, hn::InterleaveUpper(pairs, ab_high, cd_high));
+  });
+  return read;
+}
+
+/// Vector `i` of `words`, once each is cut to a `Narrow`.
+template <class Narrow>
+HWY_INLINE Vector<Narrow> narrowed(const Words& words, std::size_t i) {
+  if constexpr (sizeof(Narrow) == 4) {
+    return hn::BitCast(Tag<Narrow>{}, words.part[i]);
+  } else {
+    using Wider = hwy::MakeWide<Narrow>;
+    const Tag<Narrow> tag;
+    return hn::ConcatEven(tag, hn::BitCast(tag, narrowed<Wider>(words, 2 * i + 1)),
+                          hn::BitCast(tag, narrowed<Wider>(words, 2 * i)));
+  }
+}
+
+/// Whole cache lines go straight to memory, which saves reading them first.
+template <class Narrow>
+HWY_INLINE void record(Narrow* to, const Words& words) {
+  constexpr std::size_t kCacheLine = 64;
+  constexpr std::size_t kVectors = kLanes / kPerVector<Narrow>;
+  const bool whole_lines = kLanes * sizeof(Narrow) % kCacheLine == 0 &&
+                           reinterpret_cast<std::uintptr_t>(to) % kCacheLine == 0;
+  unrolled<kVectors>([&](std::size_t i) {
+    if (whole_lines) {
+      hn::Stream(narrowed<Narrow>(words, i), Tag<Narrow>{}, to + i * kPerVector<Narrow>);
+    } else {
+      hn::StoreU(narrowed<Narrow>(words, i), Tag<Narrow>{}, to + i * kPerVector<Narrow>);
+    }
+  });
+}
+
+}  // namespace rollcast::cpu::ROLLCAST_ISA

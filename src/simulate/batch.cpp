@@ -1,0 +1,134 @@
+#include "simulate/batch.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include <rollcast/detail/engine.hpp>
+#include <rollcast/error.hpp>
+
+#include "model/checks.hpp"
+#include "simulate/packed_dynamics.hpp"
+
+namespace rollcast::simulate {
+namespace {
+
+/// `record`, from `transitions` further on.
+detail::RecordView after(detail::RecordView record, std::size_t transitions) {
+  if (record.index_bytes == 0) return record;
+  for (void** indices : {&record.state, &record.action, &record.next_state}) {
+    *indices = static_cast<std::byte*>(*indices) + transitions * record.index_bytes;
+  }
+  record.reward += transitions;
+  record.terminated += transitions;
+  record.truncated += transitions;
+  return record;
+}
+
+}  // namespace
+
+void check_shared_equally(std::string_view what, std::uint64_t count, std::uint64_t most,
+                          const Mdp& mdp) {
+  model::check_range(fmt::format("the number of {}", what), count, 1, most);
+  if (count % mdp.instances() != 0) {
+    throw InvalidArgument(fmt::format("the number of {} is {}; expected a multiple of the {} instances",
+                                      what, count, mdp.instances()));
+  }
+}
+
+double guess_episode_length(const Mdp& mdp) {
+  const std::uint32_t longest = truncation_step(mdp, 0);
+  return longest > 0 ? longest : 100;
+}
+
+Batch::Batch(Context context, const Mdp& mdp, const BatchOptions& options)
+    : context_(std::move(context)) {
+  check_shared_equally("environments", options.envs, kMaxEnvs, mdp);
+  const std::uint64_t replicas = options.envs / mdp.instances();
+  model::check_range("the first replica", options.first_replica, 0, core::kMaxIdentity - replicas);
+
+  const std::size_t envs = options.envs;
+  context_.require_memory(static_cast<double>(envs) * (2 * 4 + 4 * 8 + 2 * 8), "the environments");
+  words_ = Buffer<std::uint32_t>(context_, 2 * envs);
+  reals_ = Buffer<double>(context_, 4 * envs);
+  counts_ = Buffer<std::uint64_t>(context_, 2 * envs);
+  launch_.key = core::PhiloxKey::from_seed(options.seed);
+  launch_.batch = {.envs = static_cast<std::uint32_t>(envs),
+                   .replicas = static_cast<std::uint32_t>(replicas),
+                   .first_replica = options.first_replica,
+                   .state = words_.data(),
+                   .age = words_.data() + envs,
+                   .weight = reals_.data(),
+                   .earned = reals_.data() + envs,
+                   .sum = reals_.data() + 2 * envs,
+                   .squares = reals_.data() + 3 * envs,
+                   .episodes = counts_.data(),
+                   .steps = counts_.data() + envs};
+}
+
+void Batch::restart(std::uint32_t round) {
+  launch_.round = round;
+  launch_.first_step = 0;
+}
+
+void Batch::run(const core::Dynamics& dynamics, std::uint64_t steps, detail::RecordView record) {
+  const std::uint64_t most = std::numeric_limits<std::uint64_t>::max() / view().envs;
+  model::check_range("the number of steps", steps, 0, most - launch_.first_step);
+  launch_.dynamics = dynamics;
+  launch_.quota = {};
+  std::uint64_t taken = 0;
+  do {
+    if (taken > 0) context_.report(static_cast<double>(taken) / static_cast<double>(steps));
+    launch_.record = after(record, taken * view().envs);
+    launch(static_cast<std::uint32_t>(std::min<std::uint64_t>(steps - taken, steps_per_launch())));
+    taken += launch_.steps;
+  } while (taken < steps);
+}
+
+Statistics Batch::play(const core::Dynamics& dynamics, detail::Quota quota) {
+  launch_.dynamics = dynamics;
+  launch_.quota = quota;
+  launch_.record = {};
+  const std::uint64_t instances = view().envs / view().replicas;
+  const std::uint64_t episodes = std::uint64_t{quota.episodes} * view().envs + quota.longer * instances;
+  while (true) {
+    launch(steps_per_launch());
+    const Statistics so_far = statistics();
+    if (so_far.episodes == episodes) return so_far;
+    context_.report(static_cast<double>(so_far.episodes) / static_cast<double>(episodes));
+  }
+}
+
+Statistics Batch::statistics() const {
+  constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
+  const core::Totals totals = context_.engine()->summarize(view());
+  const double episodes = totals.episodes > 0 ? static_cast<double>(totals.episodes) : kUnknown;
+  const double mean = totals.sum / episodes;
+  const double spread = std::max(totals.squares - totals.sum * mean, 0.0);
+  return {.steps = totals.steps,
+          .episodes = totals.episodes,
+          .mean_return = mean,
+          .standard_error = episodes > 1 ? std::sqrt(spread / (episodes - 1) / episodes) : kUnknown,
+          .mean_length = static_cast<double>(totals.episode_steps) / episodes,
+          .total_return = totals.sum + totals.unfinished,
+          .digest = totals.digest};
+}
+
+std::uint32_t Batch::steps_per_launch() const {
+  // Fewer steps than this would not repay loading and storing the state.
+  constexpr std::uint64_t kFewest = 64;
+  const std::uint64_t steps = context_.engine()->work_per_launch() / view().envs / kFewest * kFewest;
+  return static_cast<std::uint32_t>(
+      std::clamp<std::uint64_t>(steps, kFewest, detail::kMaxLaunchSteps));
+}
+
+void Batch::launch(std::uint32_t steps) {
+  launch_.steps = steps;
+  context_.engine()->advance(launch_);
+  launch_.first_step += steps;
+}
+
+}  // namespace rollcast::simulate

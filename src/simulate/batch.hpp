@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include <rollcast/buffer.hpp>
+#include <rollcast/context.hpp>
+#include <rollcast/detail/rollout_launch.hpp>
+#include <rollcast/mdp.hpp>
+#include <rollcast/simulate.hpp>
+
+namespace rollcast::simulate {
+
+/// Refuses a `count` of `what` that the model's instances cannot share equally.
+void check_shared_equally(std::string_view what, std::uint64_t count, std::uint64_t most,
+                          const Mdp& mdp);
+
+/// A guess at the steps of an episode, good enough to choose a back end.
+[[nodiscard]] double guess_episode_length(const Mdp& mdp);
+
+/// Owns the state of a batch of environments, and cuts its work into launches.
+class Batch {
+ public:
+  Batch(Context context, const Mdp& mdp, const BatchOptions& options);
+
+  /// Goes back to step 0, with the random words of `round`.
+  void restart(std::uint32_t round = 0);
+
+  /// Adds the visits of all later steps to `visits`.
+  void count_visits(const detail::VisitView& visits) { launch_.visits = visits; }
+
+  void run(const core::Dynamics& dynamics, std::uint64_t steps, detail::RecordView record = {});
+
+  /// Runs a batch at step 0 until each environment has met `quota`.
+  Statistics play(const core::Dynamics& dynamics, detail::Quota quota);
+
+  /// Both of these need a `run` first, if only of 0 steps.
+  [[nodiscard]] Statistics statistics() const;
+  [[nodiscard]] const core::BatchView& view() const { return launch_.batch; }
+
+  [[nodiscard]] bool at_start() const { return launch_.first_step == 0; }
+  [[nodiscard]] const Context& context() const { return context_; }
+
+ private:
+  [[nodiscard]] std::uint32_t steps_per_launch() const;
+  void launch(std::uint32_t steps);
+
+  Context context_;
+  Buffer<std::uint32_t> words_;
+  Buffer<double> reals_;
+  Buffer<std::uint64_t> counts_;
+  detail::RolloutLaunch launch_{};
+};
+
+}  // namespace rollcast::simulate

@@ -1,0 +1,80 @@
+#include <algorithm>
+#include <limits>
+
+#include <rollcast/trajectories.hpp>
+
+#include "model/checks.hpp"
+
+namespace rollcast {
+namespace {
+
+template <class T>
+Buffer<T> zeroed(const Context& context, std::size_t size) {
+  Buffer<T> buffer(context, size);
+  buffer.zero();
+  return buffer;
+}
+
+IndexBuffer zeroed_indices(const Context& context, std::uint32_t bytes, std::size_t size) {
+  if (bytes == 1) return zeroed<std::uint8_t>(context, size);
+  if (bytes == 2) return zeroed<std::uint16_t>(context, size);
+  return zeroed<std::uint32_t>(context, size);
+}
+
+IndexBuffer host_copy(const IndexBuffer& indices) {
+  return std::visit([](const auto& buffer) -> IndexBuffer { return buffer.to_host(); }, indices);
+}
+
+std::uint32_t index_at(const IndexBuffer& indices, std::size_t at) {
+  return std::visit([&](const auto& buffer) -> std::uint32_t { return buffer.span()[at]; }, indices);
+}
+
+}  // namespace
+
+Trajectories Trajectories::allocate(const Context& context, const Mdp& mdp, std::uint64_t steps,
+                                    std::uint64_t envs) {
+  const std::uint64_t most = std::numeric_limits<std::uint64_t>::max() / std::max<std::uint64_t>(envs, 1);
+  model::check_range("the number of steps", steps, 0, most);
+  const std::size_t size = steps * envs;
+  const std::uint32_t bytes = index_bytes(mdp);
+  context.require_memory(static_cast<double>(size) * (3 * bytes + sizeof(float) + 2), "the record");
+  return {.steps = steps,
+          .envs = envs,
+          .state = zeroed_indices(context, bytes, size),
+          .action = zeroed_indices(context, bytes, size),
+          .next_state = zeroed_indices(context, bytes, size),
+          .reward = zeroed<float>(context, size),
+          .terminated = zeroed<std::uint8_t>(context, size),
+          .truncated = zeroed<std::uint8_t>(context, size)};
+}
+
+std::uint32_t Trajectories::index_bytes(const Mdp& mdp) {
+  const std::uint32_t count = std::max(mdp.states(), mdp.actions());
+  if (count <= 1U << 8) return 1;
+  return count <= 1U << 16 ? 2 : 4;
+}
+
+Trajectories Trajectories::to_host() const {
+  return {.steps = steps,
+          .envs = envs,
+          .state = host_copy(state),
+          .action = host_copy(action),
+          .next_state = host_copy(next_state),
+          .reward = reward.to_host(),
+          .terminated = terminated.to_host(),
+          .truncated = truncated.to_host()};
+}
+
+Transition Trajectories::at(std::uint64_t step, std::uint64_t env) const {
+  model::check_index("step", step, steps);
+  model::check_index("environment", env, envs);
+  const std::size_t i = step * envs + env;
+  return {.state = index_at(state, i),
+          .action = index_at(action, i),
+          .reward = reward.span()[i],
+          .next_state = index_at(next_state, i),
+          .terminated = terminated.span()[i] != 0,
+          .truncated = truncated.span()[i] != 0};
+}
+
+}  // namespace rollcast
