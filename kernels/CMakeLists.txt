@@ -1,0 +1,5 @@
+add_library(rollcast_kernels OBJECT cuda_engine.cu rollout_kernel.cu summarize.cu)
+target_link_libraries(rollcast_kernels PRIVATE rollcast_settings CCCL::CCCL)
+
+target_sources(rollcast PRIVATE $<TARGET_OBJECTS:rollcast_kernels>)
+target_link_libraries(rollcast PRIVATE CUDA::cudart_static)

@@ -11,7 +11,6 @@
 namespace rollcast::cuda {
 namespace {
 
-
 /// What each block keeps in shared memory: the table of outcomes, then a counter for each visit.
 struct Staging {
   std::uint32_t table_quads = 0;  ///< In units of 16 bytes.
@@ -117,15 +116,16 @@ void advance(const Device& device, const detail::RolloutLaunch& launch) {
   config.dynamicSmemBytes = staging.bytes();
   config.stream = device.stream;
 
-  detail::dispatch(launch, DeviceCounts{}, [&]<class Plain, class Observer>(Plain, const Observer&) {
-    const auto kernel = staging.table_quads > 0 ? rollout_kernel<Plain::value, Observer, true>
-                                                : rollout_kernel<Plain::value, Observer, false>;
-    // Always the most, since another thread may be about to launch the same kernel.
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(device.shared_bytes)),
-          "opt in to shared memory");
-    check(cudaLaunchKernelEx(&config, kernel, launch, staging), "launch a rollout");
-  });
+  detail::dispatch(
+      launch, DeviceCounts{}, [&]<class Plain, class Observer>(Plain, const Observer&) {
+        const auto kernel = staging.table_quads > 0 ? rollout_kernel<Plain::value, Observer, true>
+                                                    : rollout_kernel<Plain::value, Observer, false>;
+        // Always the most, since another thread may be about to launch the same kernel.
+        check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                   static_cast<int>(device.shared_bytes)),
+              "opt in to shared memory");
+        check(cudaLaunchKernelEx(&config, kernel, launch, staging), "launch a rollout");
+      });
 }
 
 }  // namespace rollcast::cuda

@@ -22,7 +22,8 @@ class Scratch {
   }
 
   char* allocate(std::size_t bytes) {
-    auto block = std::ranges::find_if(blocks_, [&](Block b) { return !b.in_use && b.bytes >= bytes; });
+    auto block =
+        std::ranges::find_if(blocks_, [&](Block b) { return !b.in_use && b.bytes >= bytes; });
     if (block == blocks_.end()) {
       char* memory = nullptr;
       check(cudaMalloc(&memory, bytes), "allocate scratch memory");

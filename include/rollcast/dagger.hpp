@@ -7,6 +7,7 @@
 #include <rollcast/context.hpp>
 #include <rollcast/mdp.hpp>
 #include <rollcast/policy.hpp>
+#include <rollcast/solve.hpp>
 
 namespace rollcast {
 
@@ -16,19 +17,20 @@ struct DaggerOptions {
   /// The steps of each environment in a round, with resets. Without it, each plays one episode.
   std::optional<std::uint64_t> steps;
   std::uint64_t seed = 0;
+  SolveOptions exact;  ///< For the value of each round.
 };
 
 struct DaggerRound {
-  double value = 0;          ///< Exact, of the learner that acted; NaN if it may never end.
-  std::uint64_t labels = 0;  ///< In the data set once this round's are added.
-  double return_per_env = 0;  ///< What an environment earned in this round, on average.
+  double value = 0;           ///< Exact, of the refitted learner; NaN if it may never end.
+  std::uint64_t labels = 0;   ///< In the data set once this round's are added.
+  double return_per_env = 0;  ///< What the learner earned while it collected them.
 };
 
 struct DaggerResult {
-  /// The best learner by exact value, among those that acted and the one fitted last.
+  /// The learner of the first round with the best exact value.
   Policy policy = Policy::uniform();
   double value = 0;
-  std::uint32_t best_round = 0;  ///< The rounds of labels that it was fitted on.
+  std::uint32_t best_round = 0;  ///< An index into `rounds`.
   double expert_value = 0;
   std::uint64_t labels = 0;
   std::vector<DaggerRound> rounds;

@@ -11,6 +11,8 @@
 
 #include <rollcast/mdp.hpp>
 #include <rollcast/policy.hpp>
+#include <rollcast/solve.hpp>
+#include <rollcast/trajectories.hpp>
 
 namespace rollcast {
 
@@ -31,6 +33,9 @@ void save_mdp(const std::filesystem::path& path, const Mdp& mdp);
 /// Writes a row for each action that `policy` may take in `mdp`.
 /// @throws InvalidArgument for a policy per instance, and whatever TableWriter throws.
 void save_policy(const std::filesystem::path& path, const Mdp& mdp, const Policy& policy);
+
+/// Writes `state,value`, after `instance` and `step` columns where there are several.
+void save_values(const std::filesystem::path& path, const Mdp& mdp, const Values& values);
 
 /// Streams a CSV table in bounded memory, with tabs if the path ends in .tsv. The file changes only
 /// on `commit`, so a failure leaves the old one whole. Pipes and devices are written as rows come.
@@ -82,6 +87,31 @@ class TableWriter {
   [[nodiscard]] State& open_state();
 
   std::unique_ptr<State> state_;
+};
+
+/// Streams the record of one Simulator, from its step 0, to a CSV log. Rows come step by step,
+/// and episodes are numbered as they begin.
+class LogWriter {
+ public:
+  LogWriter(const std::filesystem::path& path, Mdp mdp, Policy policy);
+
+  /// Adds the steps that follow those added so far, from the host or the device.
+  void append(const Trajectories& steps);
+  void commit() { table_.commit(); }
+
+ private:
+  struct Episode {
+    std::uint64_t number = 0;
+    std::uint32_t step = 0;
+  };
+
+  void append_from_host(const Trajectories& steps);
+
+  TableWriter table_;
+  Mdp mdp_;
+  Policy policy_;
+  std::vector<Episode> under_way_;  ///< [environment]
+  std::uint64_t begun_ = 0;
 };
 
 }  // namespace rollcast

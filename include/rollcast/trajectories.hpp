@@ -41,6 +41,8 @@ struct Trajectories {
 
   /// The bytes of a state or an action of `mdp`.
   [[nodiscard]] static std::uint32_t index_bytes(const Mdp& mdp);
+  /// The bytes of one step of one environment, over all the arrays.
+  [[nodiscard]] static std::uint32_t transition_bytes(const Mdp& mdp);
 
   /// A copy on the host. Waits for the work that writes the arrays.
   [[nodiscard]] Trajectories to_host() const;

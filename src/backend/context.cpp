@@ -1,11 +1,115 @@
+#include <atomic>
+#include <utility>
+
+#include <fmt/core.h>
 #include <omp.h>
 
 #include <rollcast/context.hpp>
+#include <rollcast/detail/engine.hpp>
+#include <rollcast/error.hpp>
+
+#include "cpu/host_engine.hpp"
 
 namespace rollcast {
+namespace {
+
+constexpr unsigned kMaxThreads = 1024;
+
+// Orders of magnitude, which are all that the choice of `auto` needs.
+constexpr double kStepsPerThreadSecond = 5e8;
+constexpr double kStepsPerCudaThreadSecond = 1e7;
+constexpr double kSecondsToStartCuda = 0.3;
+constexpr double kSecondsToUseCuda = 0.002;
+
+std::atomic<bool> cuda_started = false;
+
+std::shared_ptr<detail::Engine> make_engine(const ContextOptions& options) {
+  if (options.backend == Backend::kReference) return cpu::make_reference_engine();
+  if (options.backend != Backend::kCuda) {
+    return cpu::make_engine(options.threads, options.instruction_set);
+  }
+  if (const std::string obstacle = cuda_obstacle(); !obstacle.empty()) {
+    throw InvalidArgument("the cuda back end is not available: " + obstacle);
+  }
+  auto engine = detail::make_cuda_engine({options.device, options.stream, options.block_size});
+  cuda_started = true;
+  return engine;
+}
+
+}  // namespace
+
+std::string_view to_string(Backend backend) {
+  switch (backend) {
+    case Backend::kReference:
+      return "reference";
+    case Backend::kCpu:
+      return "cpu";
+    case Backend::kCuda:
+      return "cuda";
+    case Backend::kAuto:
+      break;
+  }
+  return "auto";
+}
+
+std::string cuda_obstacle() { return detail::cuda_obstacle(); }
+
+std::vector<std::string> instruction_sets() { return cpu::supported_instruction_sets(); }
+
+Context::Context(ContextOptions options) : options_(std::move(options)) {
+  if (options_.threads > kMaxThreads) {
+    throw InvalidArgument(fmt::format("the number of threads is {}; expected at most {}",
+                                      options_.threads, kMaxThreads));
+  }
+  if (options_.backend == Backend::kReference) options_.threads = 1;
+  if (options_.threads == 0) options_.threads = static_cast<unsigned>(omp_get_max_threads());
+  engine_ = make_engine(options_);
+}
+
+Context Context::reference() { return Context({.backend = Backend::kReference}); }
 
 Context Context::cpu(unsigned threads) {
-  return Context(threads > 0 ? threads : static_cast<unsigned>(omp_get_max_threads()));
+  return Context({.backend = Backend::kCpu, .threads = threads});
+}
+
+Context Context::cuda(int device, void* stream) {
+  return Context({.backend = Backend::kCuda, .device = device, .stream = stream});
+}
+
+std::string Context::description() const { return engine_->description(); }
+
+Context Context::for_work(double steps, double envs) const {
+  if (backend() != Backend::kAuto) return *this;
+  const double cpu_seconds = steps * envs / (kStepsPerThreadSecond * threads());
+  const double cuda_seconds =
+      (cuda_started ? kSecondsToUseCuda : kSecondsToStartCuda) + steps / kStepsPerCudaThreadSecond;
+  ContextOptions chosen = options_;
+  const bool cuda = cuda_seconds < cpu_seconds && cuda_obstacle().empty();
+  chosen.backend = cuda ? Backend::kCuda : Backend::kCpu;
+  return Context(std::move(chosen));
+}
+
+void Context::require_memory(double bytes, std::string_view what) const {
+  const auto size = static_cast<double>(engine_->memory_size());
+  if (bytes > size) {
+    throw InvalidArgument(fmt::format("{} would take {:.1f} GB, and the {} has {:.1f} GB", what,
+                                      bytes / 1e9, engine_->device() ? "GPU" : "machine",
+                                      size / 1e9));
+  }
+}
+
+void Context::synchronize() const { engine_->synchronize(); }
+
+Context Context::without_progress() const {
+  Context quiet = *this;
+  quiet.options_.progress = nullptr;
+  return quiet;
+}
+
+void Context::report(double fraction) const {
+  if (!options_.progress) return;
+  synchronize();
+  options_.progress(fraction);
 }
 
 }  // namespace rollcast

@@ -1,0 +1,25 @@
+target_sources(rollcast_host PRIVATE host_engine.cpp host_memory.cpp scalar_loops.cpp)
+
+# Builds simd_loops.cpp for one instruction set, into the namespace rollcast::cpu::<name>.
+function(rollcast_add_instruction_set name)
+  add_library(rollcast_${name} OBJECT simd_loops.cpp)
+  target_include_directories(rollcast_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  # Only Highway's headers are used.
+  target_include_directories(rollcast_${name} SYSTEM PRIVATE
+    $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(rollcast_${name} PRIVATE rollcast_settings)
+  target_compile_definitions(rollcast_${name} PRIVATE ROLLCAST_ISA=${name} HWY_COMPILE_ONLY_STATIC)
+  # Optimised in every build type: a shared function that is not inlined could be linked into
+  # code for other processors.
+  target_compile_options(rollcast_${name} PRIVATE -O2 ${ARGN})
+  target_sources(rollcast PRIVATE $<TARGET_OBJECTS:rollcast_${name}>)
+  target_sources(rollcast_host INTERFACE $<TARGET_OBJECTS:rollcast_${name}>)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  find_package(hwy REQUIRED CONFIG)
+  set(avx2 -mavx2 -mbmi -mbmi2 -mfma -mf16c -maes -mpclmul)
+  rollcast_add_instruction_set(avx2 ${avx2})
+  rollcast_add_instruction_set(avx512 ${avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
+  target_compile_definitions(rollcast_host PRIVATE ROLLCAST_X86_LOOPS)
+endif()

@@ -100,7 +100,9 @@ HWY_INLINE Words operator>>(const Words& a, std::uint32_t bits) {
 }
 
 // Two shifts, since one by 32 is not defined.
-HWY_INLINE Words top_bits(const Words& word, std::uint32_t bits) { return word >> 1U >> (31 - bits); }
+HWY_INLINE Words top_bits(const Words& word, std::uint32_t bits) {
+  return word >> 1U >> (31 - bits);
+}
 
 HWY_INLINE Words top_bits(const Words& word, const Words& bits) {
   const Words halved = word >> 1U;
@@ -145,7 +147,7 @@ HWY_INLINE auto half_for_real(const Vector<std::uint32_t>& words, std::size_t i)
 
 HWY_INLINE hn::Mask<Tag<double>> mask_for_real(const Masks& masks, std::size_t i) {
 #if HWY_TARGET <= HWY_AVX3
-  return hn::Mask<Tag<double>>::FromBits(masks.part[i / 2].raw >> (i % 2 * kPerVector<double>));
+  return {static_cast<std::uint8_t>(masks.part[i / 2].raw >> (i % 2 * kPerVector<double>))};
 #else
   const auto words = hn::VecFromMask(Tag<std::uint32_t>{}, masks.part[i / 2]);
   const auto wide = hn::PromoteTo(Tag<std::int64_t>{}, half_for_real<std::int32_t>(words, i));
@@ -167,7 +169,8 @@ HWY_INLINE Reals real_from_float_bits(const Words& bits) {
 
 template <class T>
 HWY_INLINE void load(Lanes<T>& lanes, const T* from) {
-  lanes = Lanes<T>::of([&](std::size_t i) { return hn::LoadU(Tag<T>{}, from + i * kPerVector<T>); });
+  lanes =
+      Lanes<T>::of([&](std::size_t i) { return hn::LoadU(Tag<T>{}, from + i * kPerVector<T>); });
 }
 
 template <class T>

@@ -1,0 +1,1 @@
+target_sources(rollcast_host PRIVATE dagger.cpp)

@@ -78,14 +78,29 @@ struct Learner {
   double value = std::numeric_limits<double>::quiet_NaN();
 
   Learner(const Context& context, const Mdp& mdp, std::vector<std::uint32_t> table,
-          PolicyShape shape)
+          PolicyShape shape, const SolveOptions& exact)
       : actions(std::move(table)), policy(Policy::deterministic(mdp, actions, shape)) {
     try {
-      value = evaluate(context, mdp, policy).value;
+      value = evaluate(context, mdp, policy, exact).value;
     } catch (const EndlessEpisode&) {  // NOLINT(bugprone-empty-catch): the value stays NaN.
     }
   }
 };
+
+/// Lets the learner act for a round.
+Statistics collect(simulate::Batch& batch, const core::Dynamics& dynamics, const Learner& learner,
+                   const DaggerOptions& options) {
+  if (options.steps) {
+    batch.run(dynamics, *options.steps);
+    return batch.statistics();
+  }
+  if (std::isnan(learner.value)) {
+    throw InvalidArgument(
+        "the learner may never end an episode; expected a horizon, a discount or a number of "
+        "steps");
+  }
+  return batch.play(dynamics, {.episodes = 1});
+}
 
 }  // namespace
 
@@ -93,49 +108,44 @@ DaggerResult dagger(const Context& context, const Mdp& mdp, const Policy& expert
                     const DaggerOptions& options) {
   constexpr std::uint32_t kMaxRounds = 1'000'000;
   model::check_range("the number of rounds", options.rounds, 1, kMaxRounds);
-  if (options.steps) model::check_range("the number of steps", *options.steps, 1, ~std::uint64_t{0});
+  if (options.steps)
+    model::check_range("the number of steps", *options.steps, 1, ~std::uint64_t{0});
   check_deterministic(mdp, expert);
 
   const double steps =
       options.steps ? static_cast<double>(*options.steps) : simulate::guess_episode_length(mdp);
-  const Context chosen = context.for_work(steps * options.rounds, static_cast<double>(options.envs));
-  simulate::Batch batch(chosen.without_progress(), mdp, {.envs = options.envs, .seed = options.seed});
+  const Context chosen =
+      context.for_work(steps * options.rounds, static_cast<double>(options.envs));
+  simulate::Batch batch(chosen.without_progress(), mdp,
+                        {.envs = options.envs, .seed = options.seed});
   LabelCounts labels(chosen, mdp, expert);
   batch.count_visits(labels.view());
 
-  Learner learner(chosen, mdp, labels.fit(), expert.shape());
+  Learner learner(chosen, mdp, labels.fit(), expert.shape(), options.exact);
   simulate::PackedDynamics dynamics(chosen, mdp, learner.policy);
-  DaggerResult result{.policy = learner.policy,
-                      .value = learner.value,
-                      .expert_value = evaluate(chosen, mdp, expert).value,
+  DaggerResult result{.value = std::numeric_limits<double>::quiet_NaN(),
+                      .expert_value = evaluate(chosen, mdp, expert, options.exact).value,
                       .backend = chosen.backend()};
   for (std::uint32_t round = 0; round < options.rounds; ++round) {
     batch.restart(round);
-    if (options.steps) {
-      batch.run(dynamics.view(), *options.steps);
-    } else if (std::isnan(learner.value)) {
-      throw InvalidArgument(fmt::format(
-          "in round {} the learner may never end an episode; expected a horizon, a discount or a "
-          "number of steps", round));
-    }
-    const Statistics seen =
-        options.steps ? batch.statistics() : batch.play(dynamics.view(), {.episodes = 1});
+    const Statistics seen = collect(batch, dynamics.view(), learner, options);
     result.labels += seen.steps;
     result.digest += seen.digest;
-    result.rounds.push_back({.value = learner.value,
-                             .labels = result.labels,
-                             .return_per_env = seen.total_return / static_cast<double>(options.envs)});
-    chosen.report((round + 1.0) / options.rounds);
 
-    std::vector<std::uint32_t> fitted = labels.fit();
-    if (fitted == learner.actions) continue;
-    learner = Learner(chosen, mdp, std::move(fitted), expert.shape());
-    if (round + 1 < options.rounds) dynamics.set_policy(learner.policy);
-    if (std::isnan(result.value) || learner.value >= result.value) {
+    if (std::vector<std::uint32_t> fitted = labels.fit(); fitted != learner.actions) {
+      learner = Learner(chosen, mdp, std::move(fitted), expert.shape(), options.exact);
+      dynamics.set_policy(learner.policy);
+    }
+    result.rounds.push_back(
+        {.value = learner.value,
+         .labels = result.labels,
+         .return_per_env = seen.total_return / static_cast<double>(options.envs)});
+    if (std::isnan(result.value) || learner.value > result.value) {
       result.policy = learner.policy;
       result.value = learner.value;
-      result.best_round = round + 1;
+      result.best_round = round;
     }
+    chosen.report((round + 1.0) / options.rounds);
   }
   return result;
 }

@@ -1,5 +1,6 @@
 target_sources(rollcast_host PRIVATE
   cells.cpp csv_splitter.cpp header.cpp labels.cpp line_reader.cpp load_mdp.cpp load_policy.cpp
+  log_writer.cpp values_csv.cpp
   output_file.cpp save.cpp table_reader.cpp table_writer.cpp text.cpp)
 
 # Neither library ships a CMake package, so the installed target refers to them by path.

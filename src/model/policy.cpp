@@ -186,6 +186,7 @@ core::PolicyView Policy::view() const {
           .steps = data_->shape.steps,
           .states = std::max(data_->states, 1U),
           .rules = data_->rules.data(),
+          .mixtures = static_cast<std::uint32_t>(data_->mixture_begin.size() - 1),
           .mixture_begin = data_->mixture_begin.data(),
           .mixture_action = data_->mixture_action.data(),
           .mixture_probability = data_->mixture_probability.data()};

@@ -42,7 +42,8 @@ class AliasTable {
 
     for_each_row([&](std::uint32_t row) {
       const bool even = rows_.size() == 0;
-      const std::size_t first = even ? std::size_t{row} << bits_ : rows_.data()[2 * std::size_t{row}];
+      const std::size_t first =
+          even ? std::size_t{row} << bits_ : rows_.data()[2 * std::size_t{row}];
       core::AliasRowWriter writer(slots_.data() + first * slot_words_, slot_words_);
       source.for_each(row, [&](double probability, std::uint32_t code, double reward) {
         writer.add(probability, code, reward);

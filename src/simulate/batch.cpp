@@ -34,8 +34,9 @@ void check_shared_equally(std::string_view what, std::uint64_t count, std::uint6
                           const Mdp& mdp) {
   model::check_range(fmt::format("the number of {}", what), count, 1, most);
   if (count % mdp.instances() != 0) {
-    throw InvalidArgument(fmt::format("the number of {} is {}; expected a multiple of the {} instances",
-                                      what, count, mdp.instances()));
+    throw InvalidArgument(
+        fmt::format("the number of {} is {}; expected a multiple of the {} instances", what, count,
+                    mdp.instances()));
   }
 }
 
@@ -93,7 +94,8 @@ Statistics Batch::play(const core::Dynamics& dynamics, detail::Quota quota) {
   launch_.quota = quota;
   launch_.record = {};
   const std::uint64_t instances = view().envs / view().replicas;
-  const std::uint64_t episodes = std::uint64_t{quota.episodes} * view().envs + quota.longer * instances;
+  const std::uint64_t episodes =
+      std::uint64_t{quota.episodes} * view().envs + quota.longer * instances;
   while (true) {
     launch(steps_per_launch());
     const Statistics so_far = statistics();
@@ -120,7 +122,8 @@ Statistics Batch::statistics() const {
 std::uint32_t Batch::steps_per_launch() const {
   // Fewer steps than this would not repay loading and storing the state.
   constexpr std::uint64_t kFewest = 64;
-  const std::uint64_t steps = context_.engine()->work_per_launch() / view().envs / kFewest * kFewest;
+  const std::uint64_t steps =
+      context_.engine()->work_per_launch() / view().envs / kFewest * kFewest;
   return static_cast<std::uint32_t>(
       std::clamp<std::uint64_t>(steps, kFewest, detail::kMaxLaunchSteps));
 }

@@ -95,7 +95,8 @@ std::uint32_t PackedDynamics::pack_rules(const Policy& policy) {
   bool mixed = false;
   for (std::uint32_t table = 0; table < tables; ++table) {
     for (std::uint32_t step = 0; step < steps; ++step) {
-      const auto first = static_cast<std::uint32_t>(model.first_row(table, step, 0) / model.actions);
+      const auto first =
+          static_cast<std::uint32_t>(model.first_row(table, step, 0) / model.actions);
       for (std::uint32_t state = 0; state < model.states; ++state) {
         std::uint32_t rule = source.rule(table, step, state);
         if (rule == core::kUniformRule) {
@@ -116,7 +117,8 @@ std::uint32_t PackedDynamics::pack_rules(const Policy& policy) {
 
 void PackedDynamics::pack_instances(std::uint32_t rule_tables) {
   const core::ModelView model = mdp_.view();
-  const auto rules_each = static_cast<std::uint32_t>(rule_tables > 1 ? rules_.size() / rule_tables : 0);
+  const auto rules_each =
+      static_cast<std::uint32_t>(rule_tables > 1 ? rules_.size() / rule_tables : 0);
   const bool draws_starts = starts_.view().slots != nullptr;
   std::vector<std::uint32_t> words;
   words.reserve(std::size_t{model.instances} * 4);

@@ -64,13 +64,15 @@ Simulator::~Simulator() = default;
 void Simulator::run(std::uint64_t steps) { state_->batch.run(state_->dynamics.view(), steps); }
 
 Trajectories Simulator::record(std::uint64_t steps) {
-  Trajectories made = Trajectories::allocate(context(), state_->mdp, steps, state_->batch.view().envs);
+  Trajectories made =
+      Trajectories::allocate(context(), state_->mdp, steps, state_->batch.view().envs);
   record(made);
   return made;
 }
 
 void Simulator::record(Trajectories& into) {
-  state_->batch.run(state_->dynamics.view(), into.steps, record_view(into, state_->batch, state_->mdp));
+  state_->batch.run(state_->dynamics.view(), into.steps,
+                    record_view(into, state_->batch, state_->mdp));
 }
 
 void Simulator::restart() { state_->batch.restart(); }

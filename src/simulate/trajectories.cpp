@@ -26,18 +26,20 @@ IndexBuffer host_copy(const IndexBuffer& indices) {
 }
 
 std::uint32_t index_at(const IndexBuffer& indices, std::size_t at) {
-  return std::visit([&](const auto& buffer) -> std::uint32_t { return buffer.span()[at]; }, indices);
+  return std::visit([&](const auto& buffer) -> std::uint32_t { return buffer.span()[at]; },
+                    indices);
 }
 
 }  // namespace
 
 Trajectories Trajectories::allocate(const Context& context, const Mdp& mdp, std::uint64_t steps,
                                     std::uint64_t envs) {
-  const std::uint64_t most = std::numeric_limits<std::uint64_t>::max() / std::max<std::uint64_t>(envs, 1);
+  const std::uint64_t most =
+      std::numeric_limits<std::uint64_t>::max() / std::max<std::uint64_t>(envs, 1);
   model::check_range("the number of steps", steps, 0, most);
   const std::size_t size = steps * envs;
   const std::uint32_t bytes = index_bytes(mdp);
-  context.require_memory(static_cast<double>(size) * (3 * bytes + sizeof(float) + 2), "the record");
+  context.require_memory(static_cast<double>(size) * transition_bytes(mdp), "the record");
   return {.steps = steps,
           .envs = envs,
           .state = zeroed_indices(context, bytes, size),
@@ -52,6 +54,10 @@ std::uint32_t Trajectories::index_bytes(const Mdp& mdp) {
   const std::uint32_t count = std::max(mdp.states(), mdp.actions());
   if (count <= 1U << 8) return 1;
   return count <= 1U << 16 ? 2 : 4;
+}
+
+std::uint32_t Trajectories::transition_bytes(const Mdp& mdp) {
+  return 3 * index_bytes(mdp) + std::uint32_t{sizeof(float)} + 2;
 }
 
 Trajectories Trajectories::to_host() const {

@@ -121,8 +121,8 @@ class Environments {
     using core::any;
     using core::both;
     using core::select;
-    const core::Move<W> move = dynamics.move<kPlain>(instance_, progress_.state, progress_.age,
-                                                     action_word, outcome_word);
+    const core::Move<W> move =
+        dynamics.move<kPlain>(instance_, progress_.state, progress_.age, action_word, outcome_word);
     const core::Mask<W> ended = progress_.ends(move, instance_.horizon);
     const core::Mask<W> active = W(0U) < allowed_;
     observer(launch, Observed<W>{number, env_, instance_index_, progress_.state, progress_.age,
