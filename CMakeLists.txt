@@ -28,6 +28,7 @@ if(ROLLCAST_BENCH)
 endif()
 if(ROLLCAST_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()
 

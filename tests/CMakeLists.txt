@@ -8,10 +8,42 @@ target_link_libraries(rollcast_test_settings INTERFACE
 # Tests spend their time in the library, and optimising them would double the build.
 target_compile_options(rollcast_test_settings INTERFACE -O0)
 
+# Run here on real back ends, and by the emulator on the same kernels.
+file(GLOB parity_sources CONFIGURE_DEPENDS parity/*.cpp)
+add_library(rollcast_parity OBJECT ${parity_sources})
+target_link_libraries(rollcast_parity PRIVATE rollcast_test_settings)
+
 file(GLOB sources CONFIGURE_DEPENDS
   core/*.cpp envs/*.cpp imitation/*.cpp io/*.cpp model/*.cpp simulate/*.cpp solve/*.cpp)
 add_executable(rollcast_tests ${sources})
-target_link_libraries(rollcast_tests PRIVATE rollcast rollcast_test_settings)
-gtest_discover_tests(rollcast_tests DISCOVERY_MODE PRE_TEST)
+target_link_libraries(rollcast_tests PRIVATE rollcast rollcast_parity rollcast_test_settings)
+gtest_discover_tests(rollcast_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+foreach(isa avx2 avx512)
+  if(TARGET rollcast_${isa})
+    add_test(NAME simd.${isa}_shares_no_code COMMAND ${CMAKE_COMMAND}
+      -DNM=${CMAKE_NM} -DISA=${isa} -DOBJECT=$<TARGET_OBJECTS:rollcast_${isa}>
+      -P ${CMAKE_CURRENT_SOURCE_DIR}/no_shared_simd_code.cmake)
+  endif()
+endforeach()
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+foreach(suite Commands ReferenceModels)
+  add_test(NAME cli.${suite}
+           COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_cli.py ${suite})
+  set_tests_properties(cli.${suite} PROPERTIES
+    ENVIRONMENT ROLLCAST=$<TARGET_FILE:rollcast_cli> SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+endforeach()
+
+set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)
+add_test(NAME package.installs COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+add_test(NAME package.serves_a_consumer COMMAND ${CMAKE_CTEST_COMMAND}
+  --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/package ${CMAKE_CURRENT_BINARY_DIR}/consumer
+  --build-generator ${CMAKE_GENERATOR}
+  --build-options -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+  --test-command commute)
+set_tests_properties(package.installs PROPERTIES FIXTURES_SETUP installed)
+set_tests_properties(package.serves_a_consumer PROPERTIES
+  FIXTURES_REQUIRED installed PASS_REGULAR_EXPRESSION "optimal -2\n.*learned -2\n")
 
 add_subdirectory(emulator)

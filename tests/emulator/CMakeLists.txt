@@ -28,12 +28,7 @@ function(add_emulated_executable name sanitizers)
 endfunction()
 
 file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu)
-file(GLOB parity_tests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/parity/*.cpp)
-if(kernels AND parity_tests)
-  set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
-  add_library(rollcast_parity OBJECT ${parity_tests})
-  target_link_libraries(rollcast_parity PRIVATE rollcast_test_settings)
-endif()
+set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
 
 function(add_emulator_tests name sanitizers planted_bugs)
   set(self_test rollcast_emulator_self_test_${name})
@@ -41,15 +36,13 @@ function(add_emulator_tests name sanitizers planted_bugs)
   target_link_libraries(${self_test} PRIVATE rollcast_test_settings)
   gtest_discover_tests(${self_test} DISCOVERY_MODE PRE_TEST TEST_PREFIX emulator.${name}.self.)
 
-  if(kernels AND parity_tests)
-    set(emulated rollcast_emulated_${name})
-    add_emulated_executable(${emulated} ${sanitizers} ${kernels})
-    target_include_directories(${emulated} PRIVATE ${PROJECT_SOURCE_DIR}/src)
-    target_link_libraries(${emulated} PRIVATE rollcast_host rollcast_parity)
-    # TSan cannot see how OpenMP's threads synchronise, so the host keeps to one.
-    gtest_discover_tests(${emulated} DISCOVERY_MODE PRE_TEST TEST_PREFIX emulator.${name}.
-                         TEST_FILTER *cuda* PROPERTIES ENVIRONMENT OMP_THREAD_LIMIT=1)
-  endif()
+  set(emulated rollcast_emulated_${name})
+  add_emulated_executable(${emulated} ${sanitizers} ${kernels})
+  target_include_directories(${emulated} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${emulated} PRIVATE rollcast_host rollcast_parity)
+  # TSan cannot see how OpenMP's threads synchronise, so the host keeps to one.
+  gtest_discover_tests(${emulated} DISCOVERY_MODE PRE_TEST TEST_PREFIX emulator.${name}.
+                       NO_PRETTY_VALUES TEST_FILTER *cuda* PROPERTIES ENVIRONMENT OMP_THREAD_LIMIT=1)
 endfunction()
 
 add_emulator_tests(asan address,undefined self_test/address_test.cpp)

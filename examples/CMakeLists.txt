@@ -1,0 +1,2 @@
+add_executable(commute commute.cpp)
+target_link_libraries(commute PRIVATE rollcast::rollcast rollcast_settings)

@@ -1,0 +1,146 @@
+#include "arguments.hpp"
+
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <string_view>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <rollcast/error.hpp>
+
+namespace rollcast::cli {
+namespace {
+
+template <class Number>
+std::optional<Number> whole_text_as(std::string_view text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+/// CLI11 would read 010 as octal, let -1 wrap around and refuse 1e6.
+template <class Count>
+Count parse_count(std::string_view option, std::string_view text) {
+  if (const auto count = whole_text_as<Count>(text)) return *count;
+  constexpr Count kMost = std::numeric_limits<Count>::max();
+  const double real = whole_text_as<double>(text).value_or(-1);
+  if (real >= 0 && real == std::floor(real) &&
+      real <= std::min(0x1p53, static_cast<double>(kMost))) {
+    return static_cast<Count>(real);
+  }
+  throw InvalidArgument(
+      fmt::format("{} is '{}'; expected a whole number from 0 to {}", option, text, kMost));
+}
+
+template <class Count, class Field>
+void add_count(CLI::App& command, const std::string& option, Field& field,
+               const std::string& help) {
+  const auto set = [option, &field](const std::string& text) {
+    field = parse_count<Count>(option, text);
+  };
+  command.add_option_function<std::string>(option, set, help)->type_name("N");
+}
+
+Backend parse_backend(std::string_view name) {
+  for (const Backend backend :
+       {Backend::kAuto, Backend::kCuda, Backend::kCpu, Backend::kReference}) {
+    if (name == to_string(backend)) return backend;
+  }
+  throw InvalidArgument(
+      fmt::format("--backend is '{}'; expected auto, cuda, cpu or reference", name));
+}
+
+/// Adds a command with the options that all of them take. `out` is what --out writes.
+CLI::App& add_command(CLI::App& app, Arguments& to, const std::string& name,
+                      const std::string& summary, std::string_view out) {
+  CLI::App& command = *app.add_subcommand(name, summary);
+  command.add_option("MODEL", to.model, "A file, or a built-in such as frozenlake:size=8")
+      ->required(name != "info");
+  command.add_flag("--json", to.json, "Print the results as JSON");
+  command.add_option("--out", to.out, fmt::format("Write {} to this file", out))->type_name("FILE");
+  command.add_option_function<double>(
+      "--discount", [&to](double discount) { to.discount = discount; },
+      "From 0 to 1 (default: the model's own, or 1)");
+  const auto set_horizon = [&to](const std::string& text) {
+    to.no_horizon = text == "none";
+    if (!to.no_horizon) to.horizon = parse_count<std::uint32_t>("--horizon", text);
+  };
+  command
+      .add_option_function<std::string>("--horizon", set_horizon,
+                                        "Steps until an episode is cut (default: the model's own)")
+      ->type_name("N|none");
+  add_count<std::uint64_t>(command, "--seed", to.seed, "Decides every random draw (default: 0)");
+  add_count<unsigned>(command, "--threads", to.context.threads, "CPU threads (default: all)");
+  command.add_option_function<std::string>(
+      "--backend", [&to](const std::string& text) { to.context.backend = parse_backend(text); },
+      "auto (the default), cuda, cpu or reference");
+  command.add_option("--instruction-set", to.context.instruction_set,
+                     "One that `info` lists (default: the fastest)");
+  command.add_option("--tolerance", to.solve.tolerance,
+                     "The largest error of an exact value; relative above 1 (default: 1e-9)");
+  return command;
+}
+
+void add_policy(CLI::App& command, Arguments& to) {
+  command.add_option("--policy", to.policy, "uniform (the default), optimal or a file");
+}
+
+void add_envs(CLI::App& command, Arguments& to) {
+  add_count<std::uint64_t>(command, "--envs", to.envs,
+                           fmt::format("Environments in all (default: {})", kDefaultEnvs));
+}
+
+void add_commands(CLI::App& app, Arguments& to) {
+  add_command(app, to, "info", "Describe a model, or list the built-ins and back ends",
+              "the model");
+  add_command(app, to, "solve", "Find the optimal value and policy", "the policy");
+
+  CLI::App& evaluate = add_command(app, to, "evaluate", "A policy's value, exact and sampled",
+                                   "the exact value of each state");
+  add_policy(evaluate, to);
+  add_count<std::uint64_t>(evaluate, "--episodes", to.episodes,
+                           fmt::format("Episodes in all (default: {})", kDefaultEpisodes));
+
+  CLI::App& rollout =
+      add_command(app, to, "rollout", "Step many environments under a policy", "the trajectories");
+  add_policy(rollout, to);
+  add_envs(rollout, to);
+  add_count<std::uint64_t>(rollout, "--steps", to.steps,
+                           fmt::format("Steps of each environment (default: {})", kDefaultSteps));
+  add_count<std::uint64_t>(rollout, "--first-replica", to.first_replica,
+                           "The number of the first environment, to split a batch (default: 0)");
+  rollout.add_flag("--record", to.record, "Record the trajectories in memory, without writing");
+
+  CLI::App& dagger =
+      add_command(app, to, "dagger", "Imitate the optimal policy with DAgger", "the best policy");
+  add_envs(dagger, to);
+  add_count<std::uint32_t>(dagger, "--rounds", to.rounds,
+                           fmt::format("Rounds of labelling (default: {})", to.rounds));
+  add_count<std::uint64_t>(dagger, "--steps", to.steps,
+                           "Steps of each environment a round (default: one episode)");
+}
+
+}  // namespace
+
+std::optional<Arguments> parse(int argc, const char* const* argv) {
+  Arguments arguments;
+  CLI::App app("Simulate, solve and imitate tabular MDPs.", "rollcast");
+  app.set_version_flag("--version", "rollcast " ROLLCAST_VERSION);
+  app.require_subcommand(0, 1);
+  add_commands(app, arguments);
+  try {
+    app.parse(argc, argv);
+    if (app.get_subcommands().empty()) throw CLI::CallForHelp();
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw InvalidArgument(fmt::format("{}; see --help", error.what()));
+  }
+  arguments.command = app.get_subcommands().front()->get_name();
+  return arguments;
+}
+
+}  // namespace rollcast::cli

@@ -1,0 +1,134 @@
+"""The command line, as scripts use it. ROLLCAST names the program."""
+
+import csv
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+DATA = os.environ.get("ROLLCAST_DATA")
+COMMUTE = """state,action,next_state,probability,reward,terminal
+home,walk,work,1,-3,1
+home,bus,work,0.5,-1,1
+home,bus,home,0.5,-1,0
+"""
+
+
+def run(*arguments):
+    command = [os.environ["ROLLCAST"], *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def results(*arguments):
+    done = run(*arguments, "--json")
+    assert (done.returncode, done.stderr) == (0, ""), done.stderr
+    return json.loads(done.stdout)
+
+
+class Commands(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.model = Path(folder.name, "commute.csv")
+        self.model.write_text(COMMUTE)
+        self.out = Path(folder.name, "out.csv")
+
+    def written(self):
+        return list(csv.DictReader(self.out.read_text().splitlines()))
+
+    def test_info_describes_a_model_or_the_program(self):
+        info = results("info", self.model)
+        self.assertEqual((info["states"], info["actions"], info["instances"]), (2, 2, 1))
+        listing = results("info")
+        self.assertIn("frozenlake", [model["name"] for model in listing["built_ins"]])
+        self.assertEqual([b["name"] for b in listing["backends"]], ["cuda", "cpu", "reference"])
+
+    def test_a_solved_policy_can_be_evaluated_from_its_file(self):
+        solved = results("solve", self.model, "--out", self.out)
+        self.assertAlmostEqual(solved["value"], -2, delta=solved["error_bound"])
+        self.assertEqual([(r["state"], r["action"]) for r in self.written()], [("home", "bus")])
+        seen = results("evaluate", self.model, "--policy", self.out, "--episodes", "1e5")
+        self.assertAlmostEqual(seen["exact_value"], -2)
+        self.assertAlmostEqual(seen["mean_return"], -2, delta=4 * seen["standard_error"])
+        self.assertEqual(seen["mean_length"], -seen["mean_return"])
+
+    def test_evaluate_writes_the_value_of_each_state(self):
+        results("evaluate", self.model, "--horizon", 2, "--out", self.out)
+        values = {(r["step"], r["state"]): float(r["value"]) for r in self.written()}
+        self.assertEqual((values["0", "home"], values["1", "home"]), (-2.5, -2))
+
+    def test_digests_of_parts_add_up_whatever_is_recorded(self):
+        def digest(*options):
+            return int(results("rollout", "frozenlake", "--steps", 50, *options)["digest"], 16)
+
+        whole = digest("--envs", 99)
+        parts = digest("--envs", 70, "--record") + digest("--envs", 29, "--first-replica", 70)
+        self.assertEqual(parts % 2**64, whole)
+        self.assertEqual(digest("--envs", 99, "--backend", "reference", "--out", self.out), whole)
+        self.assertNotEqual(digest("--envs", 99, "--seed", 1), whole)
+
+    def test_the_log_holds_whole_episodes_in_the_users_names(self):
+        seen = results("rollout", self.model, "--envs", 3, "--steps", 40, "--out", self.out)
+        rows = self.written()
+        self.assertEqual(len(rows), seen["steps"])
+        self.assertEqual(sum(row["terminated"] == "1" for row in rows), seen["episodes"])
+        lengths = {}
+        for row in rows:
+            self.assertEqual(int(row["step"]), lengths.get(row["episode"], 0))
+            lengths[row["episode"]] = int(row["step"]) + 1
+            self.assertEqual(row["reward"], {"walk": "-3", "bus": "-1"}[row["action"]])
+            self.assertEqual(row["terminated"] == "1", row["next_state"] == "work")
+            self.assertEqual(row["propensity"], "0.5")
+
+    def test_dagger_shows_its_rounds_and_the_grid(self):
+        options = ("dagger", "gridworld", "--horizon", 5, "--rounds", 3, "--envs", 2)
+        self.assertEqual([r["labels"] for r in results(*options)["rounds"]], [10, 20, 30])
+        self.assertRegex(run(*options).stdout, r"(?s)round +value +labels.*[→↓].*per second")
+
+    def test_bad_input_exits_with_2_and_names_the_cause(self):
+        for arguments, cause in [
+            (("solve", "missing.csv"), "missing.csv"),
+            (("solve", "gridworld"), "unbounded"),
+            (("solve", "gridworld", "--discount", 2), "discount is 2"),
+            (("rollout", "gridworld", "--envs", -1), "--envs is '-1'"),
+            (("rollout", "gridworld", "--backend", "tpu"), "tpu"),
+            (("rollout", "gridworld", "--stepz", 3), "--stepz"),
+            (("evaluate", "gridworld"), "never end"),
+            (("simulate",), "simulate"),
+        ]:
+            with self.subTest(arguments):
+                done = run(*arguments)
+                self.assertEqual((done.returncode, done.stdout), (2, ""))
+                self.assertIn(cause, done.stderr)
+
+
+@unittest.skipUnless(DATA, "ROLLCAST_DATA is not set")
+class ReferenceModels(unittest.TestCase):
+    def test_every_csv_model_has_its_reference_values(self):
+        expected = json.loads(Path(DATA, "expected.json").read_text())
+        models = {n: e for n, e in expected.items() if n.endswith(".csv") and "states" in e}
+        self.assertGreaterEqual(len(models), 7)
+        for name, entry in models.items():
+            for kind, option in [("discounted", "discount"), ("finite_horizon", "horizon")]:
+                with self.subTest(name=name, kind=kind):
+                    self.check_values(entry[kind], Path(DATA, name), f"--{option}={entry[kind][option]}")
+
+    def check_values(self, expected, *model):
+        self.assertAlmostEqual(results("solve", *model)["value"], expected["optimal"], delta=1e-8)
+        for policy, key in [("optimal", "optimal"), ("uniform", "uniform_random")]:
+            seen, value = results("evaluate", *model, "--policy", policy), expected[key]
+            self.assertAlmostEqual(seen["exact_value"], value, delta=1e-8)
+            margin = 4 * seen["standard_error"] + 1e-6 * max(1, abs(value))
+            self.assertAlmostEqual(seen["mean_return"], value, delta=margin)
+
+    def test_dagger_learns_taxi(self):
+        taxi = Path(DATA, "gymnasium/taxi.csv")
+        seen = results("dagger", taxi, "--horizon", 200, "--rounds", 20, "--envs", 4096)
+        self.assertLess(seen["rounds"][0]["value"], 0)
+        self.assertAlmostEqual(seen["value"], 7.93, delta=0.01)
+
+
+if __name__ == "__main__":
+    unittest.main()
