@@ -57,6 +57,7 @@ struct BuiltIn {
 [[nodiscard]] std::vector<BuiltIn> built_ins();
 
 /// The map with the likeliest actions of `policy` in each cell, in UTF-8. Each row ends in '\n'.
+/// Where all actions are as likely at `step`, it shows the first later step at which they are not.
 /// @throws InvalidArgument if the model has no grid.
 [[nodiscard]] std::string draw_policy(const NamedModel& model, const Policy& policy,
                                       std::uint32_t step = 0);

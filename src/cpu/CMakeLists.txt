@@ -12,6 +12,11 @@ function(rollcast_add_instruction_set name)
   # Optimised in every build type: a shared function that is not inlined could be linked into
   # code for other processors.
   target_compile_options(rollcast_${name} PRIVATE -O2 ${ARGN})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+    # By default GCC keeps structs of vectors in memory, and copies them 16 bytes at a time.
+    target_compile_options(rollcast_${name} PRIVATE
+      --param=sra-max-scalarization-size-Ospeed=4096 -mmove-max=512 -mstore-max=512)
+  endif()
   target_sources(rollcast PRIVATE $<TARGET_OBJECTS:rollcast_${name}>)
   target_sources(rollcast_host INTERFACE $<TARGET_OBJECTS:rollcast_${name}>)
 endfunction()

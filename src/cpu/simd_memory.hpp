@@ -9,25 +9,24 @@
 
 #include "cpu/simd_lanes.hpp"
 
-// Table reads and record writes for the SIMD lane type.
+// Table reads and record writes for the SIMD lane type. Tables have fewer than 2^32 words.
 namespace rollcast::cpu::ROLLCAST_ISA {
 
 HWY_INLINE Words gather(const std::uint32_t* table, const Words& index, std::uint32_t stride = 1) {
-  const Spilled at(index);
+  const Spilled at(index * Words(stride));
   return core::LaneTraits<Words>::generate(
-      [&](std::uint32_t lane) { return table[std::size_t{at.word[lane]} * stride]; });
+      [&](std::uint32_t lane) { return table[at.word[lane]]; });
 }
 
 /// A vector whose block b is the four words of lane `lanes[4 * b]`.
 template <class D>
-HWY_INLINE hn::Vec<D> load_quads(D tag, const std::uint32_t* table, const std::uint32_t* lanes,
-                                 std::uint32_t stride) {
+HWY_INLINE hn::Vec<D> load_quads(D tag, const std::uint32_t* table, const std::uint32_t* lanes) {
   if constexpr (hn::MaxLanes(D{}) == 4) {
-    return hn::LoadU(tag, table + std::size_t{*lanes} * stride);
+    return hn::LoadU(tag, table + *lanes);
   } else {
     const hn::Half<D> half;
-    return hn::Combine(tag, load_quads(half, table, lanes + hn::MaxLanes(half), stride),
-                       load_quads(half, table, lanes, stride));
+    return hn::Combine(tag, load_quads(half, table, lanes + hn::MaxLanes(half)),
+                       load_quads(half, table, lanes));
   }
 }
 
@@ -36,14 +35,14 @@ HWY_INLINE core::Quad<Words> gather_quad(const std::uint32_t* table, const Words
                                          std::uint32_t stride) {
   const Tag<std::uint32_t> tag;
   const Tag<std::uint64_t> pairs;
-  const Spilled at(index);
+  const Spilled at(index * Words(stride));
   core::Quad<Words> read;
   unrolled<kWordVectors>([&](std::size_t i) {
     const std::uint32_t* lanes = at.word.data() + i * kPerVector<std::uint32_t>;
-    const auto a = load_quads(tag, table, lanes, stride);
-    const auto b = load_quads(tag, table, lanes + 1, stride);
-    const auto c = load_quads(tag, table, lanes + 2, stride);
-    const auto d = load_quads(tag, table, lanes + 3, stride);
+    const auto a = load_quads(tag, table, lanes);
+    const auto b = load_quads(tag, table, lanes + 1);
+    const auto c = load_quads(tag, table, lanes + 2);
+    const auto d = load_quads(tag, table, lanes + 3);
     const auto ab_low = hn::BitCast(pairs, hn::InterleaveLower(tag, a, b));
     const auto ab_high = hn::BitCast(pairs, hn::InterleaveUpper(tag, a, b));
     const auto cd_low = hn::BitCast(pairs, hn::InterleaveLower(tag, c, d));

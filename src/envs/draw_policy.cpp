@@ -30,6 +30,16 @@ std::vector<std::uint32_t> likeliest_actions(const Mdp& mdp, const Policy& polic
   return actions;
 }
 
+/// A learner has labels for a far cell only at the steps by which it can get there.
+std::vector<std::uint32_t> earliest_preference(const Mdp& mdp, const Policy& policy,
+                                               std::uint32_t state, std::uint32_t first_step) {
+  const std::uint32_t steps = policy.shape().steps > 1 ? mdp.horizon().value_or(1) : 0;
+  for (std::uint32_t step = first_step;; ++step) {
+    std::vector<std::uint32_t> actions = likeliest_actions(mdp, policy, state, {.step = step});
+    if (actions.size() < mdp.actions() || step + 1 >= steps) return actions;
+  }
+}
+
 }  // namespace
 
 std::string draw_policy(const NamedModel& model, const Policy& policy, std::uint32_t step) {
@@ -40,7 +50,7 @@ std::string draw_policy(const NamedModel& model, const Policy& policy, std::uint
   actions.reserve(model.mdp.states());
   std::size_t widest = 0;
   for (std::uint32_t state = 0; state < model.mdp.states(); ++state) {
-    actions.push_back(likeliest_actions(model.mdp, policy, state, {.step = step}));
+    actions.push_back(earliest_preference(model.mdp, policy, state, step));
     widest = std::max(widest, actions.back().size());
   }
 

@@ -73,7 +73,7 @@ class AliasTable {
     const std::uint64_t padded = std::uint64_t{row_bits.size()} << bits_;
     const bool even = padded <= std::max(2 * needed, kTiny);
     const std::uint64_t slots = even ? padded : needed;
-    model::check_range("the size of the sampling table", slots, 1,
+    model::check_range("the number of words in the sampling table", slots * slot_words_, 1,
                        std::numeric_limits<std::uint32_t>::max());
 
     const Context host = Context::reference();

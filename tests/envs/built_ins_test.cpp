@@ -93,6 +93,14 @@ TEST(DrawPolicy, ShowsArrowsBesideLandmarksAndNoneWhereTheEpisodeIsOver) {
   EXPECT_EQ(draw_policy(two_steps, policy, 1), "S↑  ↑ H\n ↑  ↑ G\n");
 }
 
+TEST(DrawPolicy, LooksAheadForACellWithoutALabel) {
+  NamedModel world = open_model("gridworld:map=ST");
+  world.mdp = world.mdp.with_horizon(2);
+  const Policy policy =
+      Policy::deterministic(world.mdp, {1, Policy::kAnyAction, 0, 4}, {.steps = 2});
+  EXPECT_EQ(draw_policy(world, policy), "S→ T○\n");
+}
+
 TEST(DrawPolicy, ShowsEveryActionThatTies) {
   const NamedModel world = open_model("gridworld:map=ST");
   const std::vector<double> table{0.4, 0.4, 0.2, 0, 0, 0, 0, 0, 0, 1};

@@ -10,9 +10,14 @@
 /// instruction set is never linked into a caller built for another.
 #define ROLLCAST_INLINE ROLLCAST_HOST_DEVICE inline __attribute__((always_inline))
 
-/// On a GPU, an array stays in registers only if every index into it is a constant.
-#ifdef __CUDA_ARCH__
-#define ROLLCAST_UNROLL_ON_GPU _Pragma("unroll")
+/// For the loop that follows.
+#if defined(__CUDA_ARCH__)
+#define ROLLCAST_UNROLL _Pragma("unroll")
+#define ROLLCAST_DO_NOT_UNROLL _Pragma("unroll 1")
+#elif defined(__CUDACC__)
+#define ROLLCAST_UNROLL
+#define ROLLCAST_DO_NOT_UNROLL
 #else
-#define ROLLCAST_UNROLL_ON_GPU
+#define ROLLCAST_UNROLL _Pragma("GCC unroll 16")
+#define ROLLCAST_DO_NOT_UNROLL _Pragma("GCC unroll 1")
 #endif

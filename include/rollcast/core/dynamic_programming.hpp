@@ -67,7 +67,7 @@ inline constexpr std::uint32_t kMaxBoundedRounds = 512;
 /// Modified policy iteration for a discount below 1. `improve` is a BestAction and `follow` the
 /// PolicyAction that reads what it notes; to evaluate a policy, both are its PolicyAction.
 ///
-/// Fills `values` and returns their error bound, which is within `tolerance` x max(1, min |V|)
+/// Fills `values` and returns their error bound, which is within `tolerance`
 /// unless rounding forbids it, and infinite if the sweeps ran out. `scratch` holds a value a state.
 template <class Team, class Improve>
 [[nodiscard]] ROLLCAST_INLINE double modified_policy_iteration(
@@ -80,9 +80,7 @@ template <class Team, class Improve>
     Lookahead ahead{model, instance, 0, discount, scratch};
     const SweepSummary swept = sweep(team, ahead, improve, values);
     const SpanBound bound = span_bound(swept, rows, discount);
-    const Extent shifted{swept.value.low + bound.shift, swept.value.high + bound.shift};
-    if (bound.error() <= tolerance * greater_of(1, shifted.nearest()) ||
-        bound.spread <= bound.rounding / 4) {
+    if (bound.error() <= tolerance || bound.spread <= bound.rounding / 4) {
       team.for_each(model.states, [&](std::uint32_t state) {
         if (model.has_actions(ahead.first_row(state))) values[state] += bound.shift;
       });

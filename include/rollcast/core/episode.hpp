@@ -28,13 +28,15 @@ struct Progress {
     return either(move.terminated, age + W(1U) == horizon);
   }
 
-  /// Takes the step. Lanes that have `ended` begin anew at `start`; `scored` ones keep the return.
+  /// Takes the step. Lanes that have `ended` begin anew at `start`, and `scored` ones bank their
+  /// return. Once a lane ends an episode without scoring, its `earned` means nothing.
   ROLLCAST_INLINE void take(const Move<W>& move, double discount, const Mask<W>& ended,
                             const Mask<W>& scored, const W& start) {
     const Real<W> total = earned + weight * real_from_float_bits(move.reward);
-    sum = select(scored, sum + total, sum);
-    squares = select(scored, squares + total * total, squares);
-    earned = select(ended, Real<W>(0.0), total);
+    const Real<W> banked = select(scored, total, Real<W>(0.0));
+    sum = sum + banked;
+    squares = squares + banked * banked;
+    earned = total - banked;
     weight = select(ended, Real<W>(1.0), weight * Real<W>(discount));
     age = select(ended, W(0U), age + W(1U));
     state = select(ended, start, move.next_state);

@@ -35,7 +35,16 @@ using Real = typename LaneTraits<W>::Real;
 /// Four words that are read, or made, together.
 template <class W>
 struct Quad {
-  W word[4];  // NOLINT(modernize-avoid-c-arrays): std::array has no device code.
+  W word[4];
+
+  ROLLCAST_INLINE decltype(auto) operator[](std::uint32_t i) const {
+#ifdef __CUDA_ARCH__
+    // An index that is not constant would move the array from registers to memory.
+    return W{i < 2 ? (i == 0 ? W{word[0]} : W{word[1]}) : (i == 2 ? W{word[2]} : W{word[3]})};
+#else
+    return word[i];
+#endif
+  }
 };
 
 template <class W>

@@ -11,7 +11,7 @@ inline constexpr int kPhiloxRounds = 10;
 
 /// A seed, expanded once into the keys of every round so that loops read them as constants.
 struct PhiloxKey {
-  std::uint32_t round[kPhiloxRounds][2];  // NOLINT(modernize-avoid-c-arrays)
+  std::uint32_t round[kPhiloxRounds][2];
 
   ROLLCAST_INLINE static PhiloxKey from_seed(std::uint64_t seed) {
     PhiloxKey key{};
@@ -26,12 +26,12 @@ struct PhiloxKey {
 /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011): four random words for each counter.
 template <class W>
 ROLLCAST_INLINE Quad<W> philox(const PhiloxKey& key, Quad<W> counter) {
-  ROLLCAST_UNROLL_ON_GPU
+  ROLLCAST_UNROLL
   for (const auto& keys : key.round) {
     const Product<W> first = multiply_wide(counter.word[0], 0xD2511F53U);
     const Product<W> second = multiply_wide(counter.word[2], 0xCD9E8D57U);
-    counter = {{second.high ^ counter.word[1] ^ W(keys[0]), second.low,
-                first.high ^ counter.word[3] ^ W(keys[1]), first.low}};
+    counter = {{second.high ^ (counter.word[1] ^ W(keys[0])), second.low,
+                first.high ^ (counter.word[3] ^ W(keys[1])), first.low}};
   }
   return counter;
 }

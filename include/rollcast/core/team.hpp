@@ -43,12 +43,9 @@ struct Extent {
     high = greater_of(high, other.high);
   }
 
-  /// The greatest and the least absolute value in the interval.
+  /// The greatest absolute value in the interval.
   [[nodiscard]] ROLLCAST_INLINE double farthest() const {
     return greater_of(0, greater_of(high, -low));
-  }
-  [[nodiscard]] ROLLCAST_INLINE double nearest() const {
-    return greater_of(0, greater_of(low, -high));
   }
 };
 

@@ -45,29 +45,25 @@ class Environments {
   /// that points to faster memory.
   ROLLCAST_INLINE void advance(const RolloutLaunch& launch, const core::Dynamics& dynamics,
                                const Observer& observer, std::uint32_t begin, std::uint32_t end) {
-    using core::any;
-    const std::uint64_t first = launch.first_step + begin;
-    std::uint64_t block = first / core::kStepsPerBlock;
-    // The steps of the first block that lie before `begin` are passed over; they may be below 0.
-    const auto lead = static_cast<std::int32_t>(first % core::kStepsPerBlock);
-    const auto count = static_cast<std::int32_t>(end - begin);
-    for (std::int32_t taken = -lead; taken < count; taken += core::kStepsPerBlock, ++block) {
-      if (Observer::kObeysQuota && !any(W(0U) < allowed_)) return;
-      const core::Quad<W> outcome = stream_.block(launch.key, block, Purpose::kOutcome);
-      core::Quad<W> action = outcome;
-      core::Quad<W> reset = outcome;
-      if (!kPlain && dynamics.draws_actions()) {
-        action = stream_.block(launch.key, block, Purpose::kAction);
+    Draws draws;
+    std::uint64_t block = (launch.first_step + begin) / kBlock;
+    auto first_word = static_cast<std::uint32_t>((launch.first_step + begin) % kBlock);
+    for (std::uint32_t number = begin; number < end; first_word = 0) {
+      if constexpr (Traits::kCount == 1) {
+        // One lane keeps its words in registers only if the loop over them is unrolled.
+        for (; first_word == 0 && end - number >= kBlock && wanted(); number += kBlock) {
+          draw(launch, dynamics, block++, draws);
+          ROLLCAST_UNROLL
+          for (std::uint32_t i = 0; i < kBlock; ++i) {
+            step(launch, dynamics, observer, number + i, draws, i);
+          }
+        }
       }
-      if (!kPlain && dynamics.draws_starts()) {
-        reset = stream_.block(launch.key, block, Purpose::kReset);
-      }
-      ROLLCAST_UNROLL_ON_GPU
-      for (std::uint32_t i = 0; i < core::kStepsPerBlock; ++i) {
-        const std::uint32_t offset = static_cast<std::uint32_t>(taken) + i;
-        if (offset >= end - begin) continue;
-        step(launch, dynamics, observer, begin + offset, action.word[i], outcome.word[i],
-             reset.word[i]);
+      if (number == end || !wanted()) return;
+      draw(launch, dynamics, block++, draws);
+      ROLLCAST_DO_NOT_UNROLL
+      for (std::uint32_t i = first_word; i < kBlock && number < end; ++i) {
+        step(launch, dynamics, observer, number++, draws, i);
       }
     }
   }
@@ -106,6 +102,14 @@ class Environments {
  private:
   using Traits = core::LaneTraits<W>;
   using Purpose = core::Purpose;
+  static constexpr std::uint32_t kBlock = core::kStepsPerBlock;
+
+  /// The random words of a block of steps.
+  struct Draws {
+    core::Quad<W> outcome;
+    core::Quad<W> action;
+    core::Quad<W> reset;
+  };
 
   /// The episodes that `env` may finish in this launch.
   ROLLCAST_INLINE static std::uint32_t allowance(const RolloutLaunch& launch, std::uint32_t env) {
@@ -115,14 +119,33 @@ class Environments {
     return launch.quota.episodes + (longer ? 1 : 0) - static_cast<std::uint32_t>(played);
   }
 
+  /// Whether any lane is short of its quota.
+  [[nodiscard]] ROLLCAST_INLINE bool wanted() const {
+    using core::any;
+    return !Observer::kObeysQuota || any(W(0U) < allowed_);
+  }
+
+  /// Fills those of `draws` that a step will read.
+  ROLLCAST_INLINE void draw(const RolloutLaunch& launch, const core::Dynamics& dynamics,
+                            std::uint64_t block, Draws& draws) const {
+    draws.outcome = stream_.block(launch.key, block, Purpose::kOutcome);
+    if (!kPlain && dynamics.draws_actions()) {
+      draws.action = stream_.block(launch.key, block, Purpose::kAction);
+    }
+    if (!kPlain && dynamics.draws_starts()) {
+      draws.reset = stream_.block(launch.key, block, Purpose::kReset);
+    }
+  }
+
+  /// Step `number` of the launch, which takes word `i` of its block.
   ROLLCAST_INLINE void step(const RolloutLaunch& launch, const core::Dynamics& dynamics,
-                            const Observer& observer, std::uint32_t number, const W& action_word,
-                            const W& outcome_word, const W& reset_word) {
+                            const Observer& observer, std::uint32_t number, const Draws& draws,
+                            std::uint32_t i) {
     using core::any;
     using core::both;
     using core::select;
-    const core::Move<W> move =
-        dynamics.move<kPlain>(instance_, progress_.state, progress_.age, action_word, outcome_word);
+    const core::Move<W> move = dynamics.move<kPlain>(instance_, progress_.state, progress_.age,
+                                                     draws.action[i], draws.outcome[i]);
     const core::Mask<W> ended = progress_.ends(move, instance_.horizon);
     const core::Mask<W> active = W(0U) < allowed_;
     observer(launch, Observed<W>{number, env_, instance_index_, progress_.state, progress_.age,
@@ -134,7 +157,7 @@ class Environments {
       active_steps_ = select(active, active_steps_ + W(1U), active_steps_);
     }
     const W start =
-        !kPlain && any(ended) ? dynamics.start<kPlain>(instance_, reset_word) : instance_.start;
+        !kPlain && any(ended) ? dynamics.start<kPlain>(instance_, draws.reset[i]) : instance_.start;
     progress_.take(move, dynamics.discount, ended, scored, start);
   }
 
