@@ -113,7 +113,9 @@ class ReferenceModels(unittest.TestCase):
         for name, entry in models.items():
             for kind, option in [("discounted", "discount"), ("finite_horizon", "horizon")]:
                 with self.subTest(name=name, kind=kind):
-                    self.check_values(entry[kind], Path(DATA, name), f"--{option}={entry[kind][option]}")
+                    self.check_values(
+                        entry[kind], Path(DATA, name), f"--{option}={entry[kind][option]}"
+                    )
 
     def check_values(self, expected, *model):
         self.assertAlmostEqual(results("solve", *model)["value"], expected["optimal"], delta=1e-8)

@@ -9,6 +9,7 @@
 
 #include "errors.hpp"
 #include "grid.hpp"
+#include "memory.hpp"
 
 using emulator::fail;
 
@@ -65,6 +66,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   *properties = {"CUDA emulator"};
+  properties->totalGlobalMem = emulator::kDeviceBytes;
   return check_device(device);
 }
 

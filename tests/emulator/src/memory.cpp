@@ -16,7 +16,6 @@
 namespace emulator {
 namespace {
 
-constexpr std::size_t kDeviceBytes = std::size_t{4} << 30;
 constexpr std::size_t kAlignment = 256;
 constexpr int kJunk = 0xCD;
 

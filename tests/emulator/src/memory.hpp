@@ -6,6 +6,8 @@
 
 namespace emulator {
 
+inline constexpr std::size_t kDeviceBytes = std::size_t{4} << 30;
+
 struct Free {
   void operator()(std::byte* memory) const { std::free(memory); }
 };
