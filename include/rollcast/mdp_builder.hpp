@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <rollcast/detail/model_data.hpp>
 #include <rollcast/mdp.hpp>
 #include <rollcast/names.hpp>
 
@@ -29,12 +30,20 @@ class MdpBuilder {
   MdpBuilder& name_states(Names names);
   MdpBuilder& name_actions(Names names);
 
+  /// Makes the model a POMDP, in which each outcome and each start carries an observation.
+  /// Call it before adding those.
+  MdpBuilder& observe(std::uint32_t observations, Names names = {});
+
   /// Outcomes that differ only in probability add up.
   MdpBuilder& add(std::uint32_t state, std::uint32_t action, const Outcome& outcome,
                   std::uint32_t step = 0);
 
+  /// As `add`, but the outcome pays 1 with the probability `outcome.reward`, and otherwise 0.
+  MdpBuilder& add_bernoulli(std::uint32_t state, std::uint32_t action, const Outcome& outcome,
+                            std::uint32_t step = 0);
+
   /// Without any, episodes start in state 0.
-  MdpBuilder& add_start(std::uint32_t state, double probability = 1);
+  MdpBuilder& add_start(std::uint32_t state, double probability = 1, std::uint32_t observation = 0);
 
   /// Entering `state` ends the episode, and its own outcomes are ignored.
   MdpBuilder& end_in(std::uint32_t state);
@@ -49,19 +58,30 @@ class MdpBuilder {
     std::uint32_t entry;
     double probability;
     double reward;
+    float deviation;
+    std::uint32_t observation;
+  };
+
+  struct Start {
+    std::uint32_t state;
+    std::uint32_t observation;
+    double probability;
   };
 
   [[nodiscard]] std::string describe(std::size_t row) const;
-  void fill_rows(detail::ModelData& model) const;
-  void fill_start(detail::ModelData& model) const;
+  void fill_rows(detail::ModelLists& model) const;
+  void fill_start(detail::ModelLists& model) const;
 
   std::uint32_t states_;
   std::uint32_t actions_;
   std::uint32_t steps_;
+  std::uint32_t observations_ = 0;
+  bool noisy_ = false;
   Names state_names_;
   Names action_names_;
+  Names observation_names_;
   std::vector<Added> added_;
-  std::vector<double> start_;
+  std::vector<Start> starts_;
   std::vector<bool> ends_;
 };
 

@@ -7,7 +7,7 @@
 
 namespace rollcast {
 
-/// The user's own names for states or actions. Without any, each goes by its number.
+/// The user's own names for states, actions or observations. Without any, each goes by its number.
 class Names {
  public:
   Names() = default;
@@ -19,6 +19,8 @@ class Names {
 
   [[nodiscard]] bool empty() const { return names_.empty(); }
   [[nodiscard]] std::size_t size() const { return names_.size(); }
+
+  bool operator==(const Names&) const = default;
 
  private:
   std::vector<std::string> names_;

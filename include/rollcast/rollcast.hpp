@@ -5,6 +5,7 @@
 #include <rollcast/dagger.hpp>
 #include <rollcast/envs.hpp>
 #include <rollcast/error.hpp>
+#include <rollcast/family.hpp>
 #include <rollcast/io.hpp>
 #include <rollcast/mdp.hpp>
 #include <rollcast/mdp_builder.hpp>

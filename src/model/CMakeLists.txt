@@ -1,1 +1,2 @@
-target_sources(rollcast_host PRIVATE distribution.cpp mdp.cpp mdp_builder.cpp policy.cpp)
+target_sources(rollcast_host PRIVATE
+  distribution.cpp family.cpp mdp.cpp mdp_builder.cpp model_data.cpp policy.cpp stack.cpp)

@@ -3,11 +3,11 @@
 
 #include <fmt/core.h>
 
+#include <rollcast/detail/model_data.hpp>
 #include <rollcast/error.hpp>
 #include <rollcast/mdp.hpp>
 
 #include "model/checks.hpp"
-#include "model/model_data.hpp"
 
 namespace rollcast {
 namespace {
@@ -27,13 +27,16 @@ Mdp::Mdp(std::shared_ptr<const detail::ModelData> data) : data_(std::move(data))
   if (steps() > 1) horizon_ = steps();
 }
 
-std::uint32_t Mdp::states() const { return data_->states; }
-std::uint32_t Mdp::actions() const { return data_->actions; }
-std::uint32_t Mdp::instances() const { return data_->instances; }
-std::uint32_t Mdp::steps() const { return data_->steps; }
-std::size_t Mdp::outcome_count() const { return data_->entry.size(); }
-const Names& Mdp::state_names() const { return data_->state_names; }
-const Names& Mdp::action_names() const { return data_->action_names; }
+std::uint32_t Mdp::states() const { return data_->info().shape.states; }
+std::uint32_t Mdp::actions() const { return data_->info().shape.actions; }
+std::uint32_t Mdp::instances() const { return data_->info().shape.instances; }
+std::uint32_t Mdp::steps() const { return data_->info().shape.steps; }
+std::uint32_t Mdp::observations() const { return data_->info().shape.observations; }
+std::uint64_t Mdp::first_instance() const { return data_->info().shape.first_instance; }
+std::size_t Mdp::outcome_count() const { return data_->outcome_count(); }
+const Names& Mdp::state_names() const { return data_->info().state_names; }
+const Names& Mdp::action_names() const { return data_->info().action_names; }
+const Names& Mdp::observation_names() const { return data_->info().observation_names; }
 
 Mdp Mdp::with_horizon(std::optional<std::uint32_t> horizon) const {
   if (horizon) {
@@ -66,7 +69,9 @@ std::vector<Outcome> Mdp::outcomes(std::uint32_t state, std::uint32_t action, At
   std::vector<Outcome> list;
   list.reserve(row.size());
   for (std::uint32_t i = row.begin; i < row.end; ++i) {
-    list.push_back({model.probability[i], model.next_state(i), model.reward[i], model.terminal(i)});
+    list.push_back({model.probability[i], model.next_state(i), model.reward[i], model.terminal(i),
+                    model.deviation != nullptr ? model.deviation[i] : 0,
+                    model.observation != nullptr ? model.observation[i] : 0});
   }
   return list;
 }
@@ -85,24 +90,17 @@ std::vector<double> Mdp::start(std::uint32_t instance) const {
 std::string Mdp::describe(std::uint32_t state, At at) const {
   std::string place = "state " + state_names()[state];
   if (steps() > 1 || at.step > 0) place += fmt::format(" at step {}", at.step);
-  if (instances() > 1) place += fmt::format(" of instance {}", at.instance);
+  if (instances() > 1 || first_instance() > 0) {
+    place += fmt::format(" of instance {}", first_instance() + at.instance);
+  }
   return place;
 }
 
 core::ModelView Mdp::view() const {
-  const detail::ModelData& data = *data_;
-  return {.instances = data.instances,
-          .steps = data.steps,
-          .states = data.states,
-          .actions = data.actions,
-          .row_begin = data.row_begin.data(),
-          .mean_reward = data.mean_reward.data(),
-          .probability = data.probability.data(),
-          .entry = data.entry.data(),
-          .reward = data.reward.data(),
-          .start_begin = data.start_begin.data(),
-          .start_state = data.start_state.data(),
-          .start_probability = data.start_probability.data()};
+  static const Context host = Context::reference();
+  return view(host);
 }
+
+core::ModelView Mdp::view(const Context& context) const { return data_->view(context); }
 
 }  // namespace rollcast

@@ -13,7 +13,6 @@
 
 #include "model/checks.hpp"
 #include "model/distribution.hpp"
-#include "model/model_data.hpp"
 
 namespace rollcast {
 namespace {
@@ -21,6 +20,20 @@ namespace {
 void check_name_count(const Names& names, std::uint32_t count, std::string_view kind) {
   if (!names.empty() && names.size() != count) {
     throw InvalidArgument(fmt::format("{} names were given for {} {}", names.size(), count, kind));
+  }
+}
+
+/// Calls `keep(term, probability)` for each distinct `key` among `terms` whose probabilities add up
+/// to more than 0. One canonical order makes samples independent of the order in which terms came.
+template <class Term, class Key, class Keep>
+void for_each_merged(std::vector<Term>& terms, const Key& key, const Keep& keep) {
+  std::ranges::sort(terms, {},
+                    [&](const Term& term) { return std::pair(key(term), term.probability); });
+  for (auto first = terms.begin(), term = first; first != terms.end(); first = term) {
+    double probability = 0;
+    for (; term != terms.end() && key(*term) == key(*first); ++term)
+      probability += term->probability;
+    if (probability > 0) keep(*first, probability);
   }
 }
 
@@ -79,6 +92,19 @@ MdpBuilder& MdpBuilder::name_actions(Names names) {
   return *this;
 }
 
+MdpBuilder& MdpBuilder::observe(std::uint32_t observations, Names names) {
+  model::check_range("the number of observations", observations, 1, kMaxRows);
+  model::check_range("states x actions x observations",
+                     std::uint64_t{states_} * actions_ * observations, 1, kMaxRows / 2);
+  check_name_count(names, observations, "observations");
+  if (!added_.empty() || !starts_.empty()) {
+    throw InvalidArgument("observations were declared after outcomes or starts; expected before");
+  }
+  observations_ = observations;
+  observation_names_ = std::move(names);
+  return *this;
+}
+
 MdpBuilder& MdpBuilder::add(std::uint32_t state, std::uint32_t action, const Outcome& outcome,
                             std::uint32_t step) {
   model::check_index("state", state, states_);
@@ -97,17 +123,40 @@ MdpBuilder& MdpBuilder::add(std::uint32_t state, std::uint32_t action, const Out
         fmt::format("a reward for {} is {}; expected a finite number within float32's range",
                     describe(row), outcome.reward));
   }
+  if (!std::isfinite(outcome.deviation) || outcome.deviation < 0) {
+    throw InvalidArgument(fmt::format("a reward deviation for {} is {}; expected 0 or more",
+                                      describe(row), outcome.deviation));
+  }
+  model::check_index("observation", outcome.observation, std::max(observations_, 1U));
+  noisy_ = noisy_ || outcome.deviation > 0;
   const std::uint32_t entry = outcome.next_state | (outcome.terminal ? core::kTerminalBit : 0);
   // Adding 0 turns -0 into 0, so that equal models have equal bits.
-  added_.push_back({row, entry, outcome.probability, outcome.reward + 0.0});
+  added_.push_back({row, entry, outcome.probability, outcome.reward + 0.0, outcome.deviation + 0.0F,
+                    outcome.observation});
   return *this;
 }
 
-MdpBuilder& MdpBuilder::add_start(std::uint32_t state, double probability) {
+MdpBuilder& MdpBuilder::add_bernoulli(std::uint32_t state, std::uint32_t action,
+                                      const Outcome& outcome, std::uint32_t step) {
+  model::check_probability(outcome.reward, [&] {
+    return fmt::format("the reward of state {}, action {}", state, action);
+  });
+  const double chance = std::min(outcome.reward, 1.0);
+  for (const double reward : {0.0, 1.0}) {
+    Outcome part = outcome;
+    part.probability *= reward == 1 ? chance : 1 - chance;
+    part.reward = reward;
+    add(state, action, part, step);
+  }
+  return *this;
+}
+
+MdpBuilder& MdpBuilder::add_start(std::uint32_t state, double probability,
+                                  std::uint32_t observation) {
   model::check_index("start state", state, states_);
   model::check_probability(probability, [&] { return "starting in state " + state_names_[state]; });
-  start_.resize(states_);
-  start_[state] += probability;
+  model::check_index("observation", observation, std::max(observations_, 1U));
+  starts_.push_back({state, observation, probability});
   return *this;
 }
 
@@ -118,15 +167,17 @@ MdpBuilder& MdpBuilder::end_in(std::uint32_t state) {
 }
 
 Mdp MdpBuilder::build() const {
-  auto model = std::make_shared<detail::ModelData>();
-  model->steps = steps_;
-  model->states = states_;
-  model->actions = actions_;
-  model->state_names = state_names_;
-  model->action_names = action_names_;
-  fill_rows(*model);
-  fill_start(*model);
-  Mdp mdp(std::move(model));
+  detail::ModelLists lists;
+  fill_rows(lists);
+  fill_start(lists);
+  detail::ModelInfo info{.shape = {.steps = steps_,
+                                   .states = states_,
+                                   .actions = actions_,
+                                   .observations = observations_},
+                         .state_names = state_names_,
+                         .action_names = action_names_,
+                         .observation_names = observation_names_};
+  Mdp mdp(std::make_shared<detail::ModelData>(std::move(info), std::move(lists)));
   check_no_dead_ends(mdp);
   return mdp;
 }
@@ -138,7 +189,7 @@ std::string MdpBuilder::describe(std::size_t row) const {
   return fmt::format("state {}{}, action {}", state_names_[state], step, action_names_[action]);
 }
 
-void MdpBuilder::fill_rows(detail::ModelData& model) const {
+void MdpBuilder::fill_rows(detail::ModelLists& model) const {
   const std::uint32_t rows = steps_ * states_ * actions_;
 
   // A counting sort, after which row r's outcomes are order[row_begin[r]] onwards.
@@ -166,21 +217,17 @@ void MdpBuilder::fill_rows(detail::ModelData& model) const {
     row_begin[row] = static_cast<std::uint32_t>(first);
     if (list.empty() || ends_[row / actions_ % states_]) continue;
 
-    // One canonical order makes samples independent of the order in which outcomes came.
-    std::ranges::sort(list, {}, [](const Added& o) {
-      return std::tuple(o.entry & ~core::kTerminalBit, o.reward, o.entry, o.probability);
+    const auto key = [](const Added& o) {
+      return std::tuple(o.entry & ~core::kTerminalBit, o.reward, o.entry, o.deviation,
+                        o.observation);
+    };
+    for_each_merged(list, key, [&](const Added& outcome, double probability) {
+      model.probability.push_back(probability);
+      model.entry.push_back(outcome.entry);
+      model.reward.push_back(outcome.reward);
+      if (noisy_) model.deviation.push_back(outcome.deviation);
+      if (observations_ > 0) model.observation.push_back(outcome.observation);
     });
-    for (const Added& outcome : list) {
-      if (outcome.probability == 0) continue;
-      if (model.entry.size() > first && model.entry.back() == outcome.entry &&
-          model.reward.back() == outcome.reward) {
-        model.probability.back() += outcome.probability;
-      } else {
-        model.probability.push_back(outcome.probability);
-        model.entry.push_back(outcome.entry);
-        model.reward.push_back(outcome.reward);
-      }
-    }
     model::normalize(std::span(model.probability).subspan(first), [&] { return describe(row); });
     for (std::size_t i = first; i < model.entry.size(); ++i) {
       model.mean_reward[row] += model.probability[i] * model.reward[i];
@@ -189,14 +236,14 @@ void MdpBuilder::fill_rows(detail::ModelData& model) const {
   row_begin[rows] = static_cast<std::uint32_t>(model.entry.size());
 }
 
-void MdpBuilder::fill_start(detail::ModelData& model) const {
-  const std::vector<double> first_state{1.0};
-  const std::vector<double>& start = start_.empty() ? first_state : start_;
-  for (std::uint32_t state = 0; state < start.size(); ++state) {
-    if (start[state] == 0) continue;
-    model.start_state.push_back(state);
-    model.start_probability.push_back(start[state]);
-  }
+void MdpBuilder::fill_start(detail::ModelLists& model) const {
+  std::vector<Start> starts = starts_.empty() ? std::vector<Start>{{0, 0, 1}} : starts_;
+  const auto key = [](const Start& start) { return std::pair(start.state, start.observation); };
+  for_each_merged(starts, key, [&](const Start& start, double probability) {
+    model.start_state.push_back(start.state);
+    model.start_probability.push_back(probability);
+    if (observations_ > 0) model.start_observation.push_back(start.observation);
+  });
   model::normalize(model.start_probability, [] { return "the start"; });
   model.start_begin = {0, static_cast<std::uint32_t>(model.start_state.size())};
 }

@@ -59,6 +59,7 @@ Batch::Batch(Context context, const Mdp& mdp, const BatchOptions& options)
   launch_.key = core::PhiloxKey::from_seed(options.seed);
   launch_.batch = {.envs = static_cast<std::uint32_t>(envs),
                    .replicas = static_cast<std::uint32_t>(replicas),
+                   .first_instance = mdp.first_instance(),
                    .first_replica = options.first_replica,
                    .state = words_.data(),
                    .age = words_.data() + envs,

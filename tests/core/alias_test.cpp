@@ -43,7 +43,7 @@ class Row {
       words.push_back(slots_[slot * slot_words_ + kLastOfFirst] + 1ULL);
     }
     std::ranges::sort(words);
-    words.erase(std::unique(words.begin(), words.end()), words.end());
+    words.erase(std::ranges::unique(words).begin(), words.end());
     return words;
   }
 

@@ -62,7 +62,7 @@ inline std::vector<std::string> actions(const Mdp& mdp) {
   return list(mdp.action_names(), mdp.actions());
 }
 
-MATCHER_P(IsOutcomeWithin, tolerance, "") {
+MATCHER_P(is_outcome_within, tolerance, "") {
   auto [actual, expected] = std::tuple<Outcome, Outcome>(arg);
   if (std::abs(actual.probability - expected.probability) > tolerance) return false;
   actual.probability = expected.probability;
@@ -79,7 +79,7 @@ inline void expect_same_tables(const Mdp& actual, const Mdp& expected, double to
     for (std::uint32_t state = 0; state < actual.states(); ++state) {
       for (std::uint32_t action = 0; action < actual.actions(); ++action) {
         ASSERT_THAT(actual.outcomes(state, action, {.step = step}),
-                    testing::Pointwise(IsOutcomeWithin(tolerance),
+                    testing::Pointwise(is_outcome_within(tolerance),
                                        expected.outcomes(state, action, {.step = step})))
             << actual.describe(state, {.step = step}) << ", action " << action;
       }

@@ -44,7 +44,9 @@ class OnEveryBackEnd : public testing::TestWithParam<BackEnd> {
 
 }  // namespace rollcast::test
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class.
 #define ROLLCAST_ON_EVERY_BACK_END(suite)                                   \
   class suite : public test::OnEveryBackEnd {};                             \
   INSTANTIATE_TEST_SUITE_P(On, suite, testing::ValuesIn(test::back_ends()), \
                            testing::PrintToStringParamName())
+// NOLINTEND(bugprone-macro-parentheses)

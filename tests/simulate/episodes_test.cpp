@@ -17,8 +17,8 @@ using testing::ElementsAre;
 
 std::vector<Transition> first_steps(const Mdp& mdp, std::uint64_t steps) {
   const Trajectories record = Simulator(Context::cpu(), mdp, Policy::uniform(), {64}).record(steps);
-  std::vector<Transition> list;
-  for (std::uint64_t step = 0; step < steps; ++step) list.push_back(record.at(step, 63));
+  std::vector<Transition> list(steps);
+  for (std::uint64_t step = 0; step < steps; ++step) list[step] = record.at(step, 63);
   return list;
 }
 

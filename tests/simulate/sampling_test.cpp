@@ -82,8 +82,8 @@ TEST(Sampling, ASeedIsNotAnOffsetOfTheEnvironments) {
   const auto actions = [](std::uint64_t seed, std::uint64_t replica) {
     const Trajectories record =
         Simulator(Context::cpu(), gridworld(), Policy::uniform(), {1, seed, replica}).record(32);
-    std::vector<std::uint32_t> taken;
-    for (std::uint64_t step = 0; step < 32; ++step) taken.push_back(record.at(step, 0).action);
+    std::vector<std::uint32_t> taken(32);
+    for (std::uint64_t step = 0; step < 32; ++step) taken[step] = record.at(step, 0).action;
     return taken;
   };
   EXPECT_NE(actions(0, 1), actions(1, 0));

@@ -5,7 +5,6 @@
 
 #include <rollcast/solve.hpp>
 
-#include "../../src/model/model_data.hpp"
 #include "solve/models.hpp"
 #include "support/errors.hpp"
 
@@ -19,31 +18,6 @@ Mdp self_loop(double reward) { return MdpBuilder(1, 1).add(0, 0, go(0, reward)).
 /// The model with a horizon, with a discount, and with neither.
 std::vector<Mdp> each_objective(const Mdp& mdp) {
   return {mdp.with_horizon(20), mdp.with_discount(0.9), mdp};
-}
-
-/// Models of one shape, which start in state 0, as the instances of one.
-Mdp batch_of(const std::vector<Mdp>& models) {
-  const auto batch = std::make_shared<detail::ModelData>();
-  batch->instances = static_cast<std::uint32_t>(models.size());
-  batch->states = models[0].states();
-  batch->actions = models[0].actions();
-  batch->row_begin = batch->start_begin = {0};
-  for (const Mdp& mdp : models) {
-    const core::ModelView model = mdp.view();
-    for (std::uint32_t row = 0; row < model.states * model.actions; ++row) {
-      batch->row_begin.push_back(batch->row_begin.back() + model.outcomes(row).size());
-      batch->mean_reward.push_back(model.mean_reward[row]);
-    }
-    for (std::size_t i = 0; i < mdp.outcome_count(); ++i) {
-      batch->probability.push_back(model.probability[i]);
-      batch->entry.push_back(model.entry[i]);
-      batch->reward.push_back(model.reward[i]);
-    }
-    batch->start_begin.push_back(batch->start_begin.back() + 1);
-    batch->start_state.push_back(0);
-    batch->start_probability.push_back(1);
-  }
-  return Mdp(batch);
 }
 
 TEST(Solve, ZeroRewardsAreWorthZero) {
@@ -160,7 +134,7 @@ TEST(Solve, GivesAnInstanceTheSameBitsAloneAndInABatch) {
   const RandomShape shape{.states = 12, .ends_one_in = 2, .loops_pay = false};
   const std::vector<Mdp> models{random_model(1, shape), random_model(2, shape),
                                 random_model(3, shape)};
-  const std::vector<Mdp> batches = each_objective(batch_of(models));
+  const std::vector<Mdp> batches = each_objective(Mdp::stack(models));
   for (std::size_t objective = 0; objective < batches.size(); ++objective) {
     const Solution together = solve(Context::cpu(2), batches[objective]);
     const Values earned = evaluate(Context::cpu(2), batches[objective], together.policy);

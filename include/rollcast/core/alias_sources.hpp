@@ -21,9 +21,7 @@ struct OutcomeSource {
       : model(tables), code(OutcomeCode::for_sizes(model.states, 1)) {}
 
   [[nodiscard]] ROLLCAST_INLINE std::uint32_t codes() const { return code.count(); }
-  [[nodiscard]] ROLLCAST_INLINE std::size_t rows() const {
-    return model.first_row(model.instances, 0, 0);
-  }
+  [[nodiscard]] ROLLCAST_INLINE std::size_t rows() const { return model.rows(); }
 
   template <class Visit>
   ROLLCAST_INLINE void for_each(std::uint32_t row, const Visit& visit) const {

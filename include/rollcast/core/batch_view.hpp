@@ -40,6 +40,7 @@ ROLLCAST_INLINE std::uint64_t absorb(std::uint64_t hash, std::uint64_t word) {
 struct BatchView {
   std::uint32_t envs;
   std::uint32_t replicas;  ///< Of each instance.
+  std::uint64_t first_instance;
   std::uint64_t first_replica;
 
   std::uint32_t* state;
@@ -52,7 +53,7 @@ struct BatchView {
   std::uint64_t* steps;
 
   [[nodiscard]] ROLLCAST_INLINE Identity identity(std::uint32_t env) const {
-    return {.instance = env / replicas, .replica = first_replica + env % replicas};
+    return {.instance = first_instance + env / replicas, .replica = first_replica + env % replicas};
   }
 
   [[nodiscard]] ROLLCAST_INLINE Totals totals(std::uint32_t env) const {

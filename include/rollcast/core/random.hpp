@@ -15,7 +15,15 @@ inline constexpr std::uint64_t kMaxIdentity = std::uint64_t{1} << 48;
 inline constexpr std::uint32_t kStepsPerBlock = 4;
 
 /// What a draw decides. Each purpose has words of its own.
-enum class Purpose : std::uint8_t { kOutcome, kAction, kReset, kFirstState };
+enum class Purpose : std::uint8_t {
+  kOutcome,
+  kAction,
+  kReset,
+  kFirstState,
+  kNoiseRadius,
+  kNoiseAngle,
+  kGenerate
+};
 
 /// Who an environment is, whatever its place in a batch.
 struct Identity {

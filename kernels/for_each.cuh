@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+
+#include "device.cuh"
+
+namespace rollcast::cuda {
+
+template <class Work>
+__global__ void for_each_kernel(const __grid_constant__ Work work, const std::uint32_t count) {
+  const std::uint64_t i = std::uint64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < count) work(static_cast<std::uint32_t>(i));
+}
+
+/// Enqueues `work(i)` for each i below `count`, a thread each.
+template <class Work>
+void for_each(const Device& device, std::uint32_t count, const Work& work) {
+  if (count == 0) return;
+  const unsigned block = device.block_size > 0 ? device.block_size : 128;
+  cudaLaunchConfig_t config{};
+  config.gridDim = dim3((count - 1) / block + 1);
+  config.blockDim = dim3(block);
+  config.stream = device.stream;
+  check(cudaLaunchKernelEx(&config, for_each_kernel<Work>, work, count), "launch a kernel");
+}
+
+}  // namespace rollcast::cuda
