@@ -1,4 +1,5 @@
-add_library(rollcast_kernels OBJECT cuda_engine.cu rollout_kernel.cu summarize.cu)
+file(GLOB kernels CONFIGURE_DEPENDS *.cu)
+add_library(rollcast_kernels OBJECT ${kernels})
 target_link_libraries(rollcast_kernels PRIVATE rollcast_settings CCCL::CCCL)
 
 target_sources(rollcast PRIVATE $<TARGET_OBJECTS:rollcast_kernels>)

@@ -10,21 +10,6 @@
 namespace rollcast::cuda {
 namespace {
 
-/// Makes a device current for a scope, and leaves the caller's choice as it was.
-class CurrentDevice {
- public:
-  explicit CurrentDevice(int device) {
-    check(cudaGetDevice(&previous_), "find the current device");
-    check(cudaSetDevice(device), "select the device");
-  }
-  CurrentDevice(const CurrentDevice&) = delete;
-  CurrentDevice& operator=(const CurrentDevice&) = delete;
-  ~CurrentDevice() { cudaSetDevice(previous_); }
-
- private:
-  int previous_ = 0;
-};
-
 int attribute(cudaDeviceAttr which, int device) {
   int value = 0;
   check(cudaDeviceGetAttribute(&value, which, device), "describe the device");
@@ -34,22 +19,22 @@ int attribute(cudaDeviceAttr which, int device) {
 class CudaEngine final : public detail::Engine {
  public:
   explicit CudaEngine(const detail::CudaSettings& settings)
-      : number_(settings.device),
-        device_{.stream = static_cast<cudaStream_t>(settings.stream),
-                .multiprocessors =
-                    static_cast<unsigned>(attribute(cudaDevAttrMultiProcessorCount, number_)),
+      : device_{.number = settings.device,
+                .stream = static_cast<cudaStream_t>(settings.stream),
+                .multiprocessors = static_cast<unsigned>(
+                    attribute(cudaDevAttrMultiProcessorCount, settings.device)),
                 .shared_bytes = static_cast<std::size_t>(
-                    attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, number_)),
+                    attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, settings.device)),
                 .block_size = settings.block_size} {
-    check(cudaGetDeviceProperties(&properties_, number_), "describe the device");
+    check(cudaGetDeviceProperties(&properties_, device_.number), "describe the device");
   }
 
   [[nodiscard]] std::string description() const override { return properties_.name; }
-  [[nodiscard]] std::optional<int> device() const override { return number_; }
+  [[nodiscard]] std::optional<int> device() const override { return device_.number; }
   [[nodiscard]] std::size_t memory_size() const override { return properties_.totalGlobalMem; }
 
   [[nodiscard]] void* allocate(std::size_t bytes) override {
-    const CurrentDevice current(number_);
+    const CurrentDevice current(device_.number);
     void* memory = nullptr;
     check(cudaMalloc(&memory, bytes), ("allocate " + std::to_string(bytes) + " bytes").c_str());
     return memory;
@@ -58,7 +43,7 @@ class CudaEngine final : public detail::Engine {
   void release(void* memory) noexcept override { cudaFree(memory); }
 
   void zero(void* memory, std::size_t bytes) override {
-    const CurrentDevice current(number_);
+    const CurrentDevice current(device_.number);
     check(cudaMemsetAsync(memory, 0, bytes, device_.stream), "clear memory");
   }
 
@@ -71,7 +56,7 @@ class CudaEngine final : public detail::Engine {
   }
 
   void synchronize() override {
-    const CurrentDevice current(number_);
+    const CurrentDevice current(device_.number);
     check(cudaStreamSynchronize(device_.stream), "finish its work");
   }
 
@@ -81,29 +66,45 @@ class CudaEngine final : public detail::Engine {
   }
 
   void advance(const detail::RolloutLaunch& launch) override {
-    const CurrentDevice current(number_);
+    const CurrentDevice current(device_.number);
     cuda::advance(device_, launch);
   }
 
   [[nodiscard]] core::Totals summarize(const core::BatchView& batch) override {
-    const CurrentDevice current(number_);
+    const CurrentDevice current(device_.number);
     return cuda::summarize(device_, scratch_, batch);
   }
 
+  [[nodiscard]] std::uint64_t sizes_to_offsets(std::uint32_t* sizes, std::size_t count) override {
+    const CurrentDevice current(device_.number);
+    return cuda::sizes_to_offsets(device_, scratch_, sizes, count);
+  }
+
+  [[nodiscard]] std::uint32_t largest(const std::uint32_t* words, std::size_t count) override {
+    const CurrentDevice current(device_.number);
+    return cuda::largest(device_, scratch_, words, count);
+  }
+
+  [[nodiscard]] const Device& launch_settings() const { return device_; }
+
  private:
   void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction) {
-    const CurrentDevice current(number_);
+    const CurrentDevice current(device_.number);
     check(cudaMemcpyAsync(to, from, bytes, direction, device_.stream), "copy memory");
     synchronize();
   }
 
-  int number_;
   Device device_;
   cudaDeviceProp properties_{};
   Scratch scratch_;
 };
 
 }  // namespace
+
+const Device& device_of(detail::Engine& engine) {
+  return dynamic_cast<CudaEngine&>(engine).launch_settings();
+}
+
 }  // namespace rollcast::cuda
 
 namespace rollcast::detail {

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include <rollcast/detail/engine.hpp>
+
 #include "device.cuh"
 
 namespace rollcast::cuda {
@@ -12,16 +14,18 @@ __global__ void for_each_kernel(const __grid_constant__ Work work, const std::ui
   if (i < count) work(static_cast<std::uint32_t>(i));
 }
 
-/// Enqueues `work(i)` for each i below `count`, a thread each.
+}  // namespace rollcast::cuda
+
 template <class Work>
-void for_each(const Device& device, std::uint32_t count, const Work& work) {
+void rollcast::detail::cuda_for_each(Engine& engine, std::uint32_t count, const Work& work) {
   if (count == 0) return;
+  const cuda::Device& device = cuda::device_of(engine);
+  const cuda::CurrentDevice current(device.number);
   const unsigned block = device.block_size > 0 ? device.block_size : 128;
   cudaLaunchConfig_t config{};
   config.gridDim = dim3((count - 1) / block + 1);
   config.blockDim = dim3(block);
   config.stream = device.stream;
-  check(cudaLaunchKernelEx(&config, for_each_kernel<Work>, work, count), "launch a kernel");
+  cuda::check(cudaLaunchKernelEx(&config, cuda::for_each_kernel<Work>, work, count),
+              "launch a kernel");
 }
-
-}  // namespace rollcast::cuda

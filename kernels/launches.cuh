@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include <rollcast/core/batch_view.hpp>
 #include <rollcast/detail/rollout_launch.hpp>
@@ -13,7 +14,11 @@ namespace rollcast::cuda {
 /// Enqueues the launch on the device's stream.
 void advance(const Device& device, const detail::RolloutLaunch& launch);
 
-/// Waits for the stream.
+/// These three wait for the stream. detail::Engine says what they do.
 core::Totals summarize(const Device& device, Scratch& scratch, const core::BatchView& batch);
+std::uint64_t sizes_to_offsets(const Device& device, Scratch& scratch, std::uint32_t* sizes,
+                               std::size_t count);
+std::uint32_t largest(const Device& device, Scratch& scratch, const std::uint32_t* words,
+                      std::size_t count);
 
 }  // namespace rollcast::cuda

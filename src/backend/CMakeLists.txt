@@ -1,4 +1,6 @@
 target_sources(rollcast_host PRIVATE allocation.cpp context.cpp)
-if(NOT ROLLCAST_HAS_CUDA)
+if(ROLLCAST_HAS_CUDA)
+  target_compile_definitions(rollcast_host PRIVATE ROLLCAST_HAS_CUDA)
+else()
   target_sources(rollcast PRIVATE without_cuda.cpp)
 endif()

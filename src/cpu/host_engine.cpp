@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <numeric>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -96,6 +98,17 @@ class HostEngine final : public detail::Engine {
       pieces[begin / kMaxPiece] = totals;
     });
     return std::accumulate(pieces.begin(), pieces.end(), core::Totals{});
+  }
+
+  [[nodiscard]] std::uint64_t sizes_to_offsets(std::uint32_t* sizes, std::size_t count) override {
+    const std::uint64_t total =
+        std::reduce(sizes, sizes + count, std::uint64_t{0}, std::plus<std::uint64_t>{});
+    std::exclusive_scan(sizes, sizes + count, sizes, 0U);
+    return total;
+  }
+
+  [[nodiscard]] std::uint32_t largest(const std::uint32_t* words, std::size_t count) override {
+    return count > 0 ? std::ranges::max(std::span(words, count)) : 0;
   }
 
  private:

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <rollcast/detail/model_data.hpp>
 #include <rollcast/error.hpp>
 #include <rollcast/policy.hpp>
 
@@ -13,7 +14,8 @@ namespace rollcast {
 
 struct Policy::Data {
   PolicyShape shape;
-  std::uint32_t states = 0;  ///< 0 if the policy fits any model.
+  std::uint32_t states = 0;          ///< 0 if the policy fits any model.
+  std::uint32_t actions_needed = 0;  ///< No action that it takes is as high as this.
   std::vector<std::uint32_t> rules;
   std::vector<std::uint32_t> mixture_begin{0};
   std::vector<std::uint32_t> mixture_action;
@@ -82,6 +84,17 @@ void for_each_use(const Mdp& mdp, PolicyShape shape, At at, const Visit& visit) 
   }
 }
 
+/// Whether the rule for `state` in the policy's table at `at` is ever asked for an action.
+bool acts(const Mdp& mdp, PolicyShape shape, std::uint32_t state, At at) {
+  if (mdp.steps() == 1 && mdp.data().info().complete) return true;
+  const core::ModelView model = mdp.view();
+  bool asked = false;
+  for_each_use(mdp, shape, at, [&](At use) {
+    asked = asked || model.has_actions(model.first_row(use.instance, use.step, state));
+  });
+  return asked;
+}
+
 [[noreturn]] void refuse_action(const Mdp& mdp, std::uint32_t state, std::uint32_t action, At at) {
   if (action >= mdp.actions()) {
     throw InvalidArgument(fmt::format("the policy takes action {} in {}; expected 0 to {}", action,
@@ -100,13 +113,16 @@ Policy Policy::uniform() { return Policy(Data{.rules = {core::kUniformRule}}); }
 Policy Policy::deterministic(const Mdp& mdp, std::vector<std::uint32_t> actions,
                              PolicyShape shape) {
   check_size(mdp, shape, actions.size(), 1);
-  for (const std::uint32_t action : actions) {
-    // Such a number would read as a mixture.
-    if (action >= core::kMixtureBit && action != kAnyAction) {
-      model::check_index("the policy's action", action, mdp.actions());
-    }
-  }
-  Policy policy(Data{.shape = shape, .states = mdp.states(), .rules = std::move(actions)});
+  std::uint32_t needed = 0;
+  for (const std::uint32_t action : actions)
+    needed = std::max(needed, action + 1);  // kAnyAction wraps to 0.
+  // Such a number would read as a mixture.
+  if (needed > core::kMixtureBit)
+    model::check_index("the policy's action", needed - 1, mdp.actions());
+  Policy policy(Data{.shape = shape,
+                     .states = mdp.states(),
+                     .actions_needed = needed,
+                     .rules = std::move(actions)});
   policy.check_fits(mdp);
   return policy;
 }
@@ -114,19 +130,16 @@ Policy Policy::deterministic(const Mdp& mdp, std::vector<std::uint32_t> actions,
 Policy Policy::stochastic(const Mdp& mdp, std::span<const double> probabilities,
                           PolicyShape shape) {
   check_size(mdp, shape, probabilities.size(), mdp.actions());
-  const core::ModelView model = mdp.view();
-  Data data{.shape = shape, .states = mdp.states()};
+  const core::ModelShape& model = mdp.data().info().shape;
+  Data data{.shape = shape, .states = model.states, .actions_needed = model.actions};
   for (std::size_t i = 0; i < probabilities.size() / model.actions; ++i) {
     const auto state = static_cast<std::uint32_t>(i % model.states);
     const At at{.step = static_cast<std::uint32_t>(i / model.states % shape.steps),
                 .instance = static_cast<std::uint32_t>(i / model.states / shape.steps)};
-    bool acts = false;
-    for_each_use(mdp, shape, at, [&](At use) {
-      acts = acts || model.has_actions(model.first_row(use.instance, use.step, state));
-    });
     const auto place = [&] { return "the policy in " + mdp.describe(state, at); };
     const auto row = probabilities.subspan(i * model.actions, model.actions);
-    data.rules.push_back(acts ? data.add_rule(row, place) : core::kUniformRule);
+    data.rules.push_back(acts(mdp, shape, state, at) ? data.add_rule(row, place)
+                                                     : core::kUniformRule);
   }
   Policy policy(std::move(data));
   policy.check_fits(mdp);
@@ -160,6 +173,7 @@ void Policy::check_fits(const Mdp& mdp) const {
                                       data_->states, mdp.states()));
   }
   check_shape(mdp, shape());
+  if (mdp.data().info().complete && data_->actions_needed <= mdp.actions()) return;
   const core::ModelView model = mdp.view();
   const core::PolicyView policy = view();
   const auto check_table = [&](At at) {

@@ -40,6 +40,11 @@ class Engine {
   virtual void advance(const RolloutLaunch& launch) = 0;
   /// Waits for the result.
   [[nodiscard]] virtual core::Totals summarize(const core::BatchView& batch) = 0;
+  /// Replaces each of `count` sizes by the sum of those before it. Waits, and returns the sum of
+  /// all, which the offsets are only right for if it fits 32 bits.
+  [[nodiscard]] virtual std::uint64_t sizes_to_offsets(std::uint32_t* sizes, std::size_t count) = 0;
+  /// Waits for the result; 0 if there are no words.
+  [[nodiscard]] virtual std::uint32_t largest(const std::uint32_t* words, std::size_t count) = 0;
 };
 
 struct CudaSettings {
@@ -51,5 +56,9 @@ struct CudaSettings {
 /// Why CUDA cannot be used; empty if it can. A build without nvcc defines these two as well.
 [[nodiscard]] std::string cuda_obstacle();
 [[nodiscard]] std::shared_ptr<Engine> make_cuda_engine(const CudaSettings& settings);
+
+/// Enqueues `work(i)` for each i below `count`, a thread each. Defined in kernels/for_each.cuh.
+template <class Work>
+void cuda_for_each(Engine& engine, std::uint32_t count, const Work& work);
 
 }  // namespace rollcast::detail
