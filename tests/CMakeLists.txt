@@ -16,7 +16,8 @@ target_link_libraries(rollcast_parity PRIVATE rollcast_test_settings)
 file(GLOB sources CONFIGURE_DEPENDS
   core/*.cpp envs/*.cpp imitation/*.cpp io/*.cpp model/*.cpp simulate/*.cpp solve/*.cpp)
 add_executable(rollcast_tests ${sources})
-target_link_libraries(rollcast_tests PRIVATE rollcast rollcast_parity rollcast_test_settings)
+target_link_libraries(rollcast_tests PRIVATE
+  rollcast rollcast_parity rollcast_test_settings PkgConfig::rollcast_libzip)
 gtest_discover_tests(rollcast_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 foreach(isa avx2 avx512)

@@ -1,7 +1,13 @@
 target_sources(rollcast_host PRIVATE
-  cells.cpp csv_splitter.cpp header.cpp labels.cpp line_reader.cpp load_mdp.cpp load_policy.cpp
-  log_writer.cpp values_csv.cpp
-  output_file.cpp save.cpp table_reader.cpp table_writer.cpp text.cpp)
+  array_writer.cpp cells.cpp chunked_file.cpp csv_splitter.cpp header.cpp labels.cpp line_reader.cpp
+  load_mdp.cpp load_policy.cpp log_writer.cpp npy_format.cpp output_file.cpp propensities.cpp
+  save.cpp solution_writer.cpp state_file.cpp table_reader.cpp table_writer.cpp text.cpp
+  zip_writer.cpp)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(rollcast_libzip REQUIRED IMPORTED_TARGET GLOBAL libzip>=1.6)
+target_link_libraries(rollcast_host PUBLIC PkgConfig::rollcast_libzip)
+target_link_libraries(rollcast PRIVATE PkgConfig::rollcast_libzip)
 
 # Neither library ships a CMake package, so the installed target refers to them by path.
 foreach(name csv utf8proc)

@@ -1,23 +1,42 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <filesystem>
+#include <initializer_list>
 #include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
 
 #include "io/place.hpp"
 #include "io/text.hpp"
 
 namespace rollcast::io {
 
-enum class Format : std::uint8_t { kCsv, kTsv };
+enum class Format : std::uint8_t { kCsv, kTsv, kNpy, kNpz };
 
-/// The format that a path's extension stands for. Pipes and devices have none, and are CSV.
-inline Format format_of(const std::filesystem::path& path) {
-  const std::string extension = lower_case(path.extension().string());
-  if (extension.empty() || extension == ".csv" || extension == ".txt") return Format::kCsv;
-  if (extension == ".tsv") return Format::kTsv;
+/// Which of the `accepted` formats a path's extension stands for. Pipes and devices have none, and
+/// are CSV.
+inline Format format_of(const std::filesystem::path& path, std::initializer_list<Format> accepted) {
+  constexpr std::array<std::pair<std::string_view, Format>, 5> kExtensions{
+      {{".csv", Format::kCsv},
+       {".tsv", Format::kTsv},
+       {".txt", Format::kCsv},
+       {".npy", Format::kNpy},
+       {".npz", Format::kNpz}}};
+  const std::string given = lower_case(path.extension().string());
+  std::vector<std::string_view> expected;
+  for (const auto& [extension, format] : kExtensions) {
+    if (std::ranges::find(accepted, format) == accepted.end()) continue;
+    if (extension == (given.empty() ? ".csv" : given)) return format;
+    expected.push_back(extension);
+  }
   Place{&path}.refuse(
-      fmt::format("{} files are not supported; expected .csv, .tsv or .txt", extension));
+      fmt::format("the extension is {}; expected {}", quote(given), fmt::join(expected, " or ")));
 }
 
 }  // namespace rollcast::io

@@ -93,6 +93,19 @@ void OutputFile::commit() {
   temporary_.clear();
 }
 
+std::int64_t OutputFile::seek(std::int64_t offset, int whence) {
+  const off_t position = ::lseek(descriptor_, offset, whence);
+  if (position < 0) fail();
+  return position;
+}
+
+Stream OutputFile::open_scratch() {
+  const std::string name = temporary_.string() + "-scratch";
+  Stream scratch(std::fopen(name.c_str(), "w+xe"));
+  if (!scratch || ::unlink(name.c_str()) != 0) fail();
+  return scratch;
+}
+
 void OutputFile::fail() {
   const std::string cause = std::generic_category().message(errno);
   if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));

@@ -1,9 +1,17 @@
 #pragma once
 
+#include <cstdint>
+#include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <string_view>
 
 namespace rollcast::io {
+
+struct CloseStream {
+  void operator()(std::FILE* stream) const { std::fclose(stream); }
+};
+using Stream = std::unique_ptr<std::FILE, CloseStream>;
 
 /// Writes beside a file and replaces it on `commit`, so that a failure leaves it whole. A symbolic
 /// link is followed. Pipes, devices and open descriptors such as /dev/stdout are written in place.
@@ -19,10 +27,19 @@ class OutputFile {
   void write(std::string_view bytes);
   void commit();
 
+  /// Whether this is a file of its own, and not written in place. Only then do the two below work.
+  [[nodiscard]] bool replaces() const { return !temporary_.empty(); }
+  /// As lseek, from which it takes `whence`.
+  std::int64_t seek(std::int64_t offset, int whence);
+  /// A file without a name on the same disk, which vanishes when it is closed.
+  [[nodiscard]] Stream open_scratch();
+
+  /// Throws the Error for `errno`, and gives the file up.
+  [[noreturn]] void fail();
+
  private:
   [[nodiscard]] int open_target();
   [[nodiscard]] int open_temporary();
-  [[noreturn]] void fail();
 
   std::filesystem::path path_;       ///< As the user gave it.
   std::filesystem::path target_;     ///< Where its links lead.

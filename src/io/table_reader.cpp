@@ -13,7 +13,7 @@ namespace rollcast::io {
 namespace {
 
 LineReader open_table(const std::filesystem::path& path) {
-  format_of(path);  // Refuses the extensions of other formats.
+  format_of(path, {Format::kCsv, Format::kTsv});  // Refuses the extensions of other formats.
   return LineReader(path);
 }
 

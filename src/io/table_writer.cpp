@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include <rollcast/error.hpp>
-#include <rollcast/io.hpp>
+#include <rollcast/io/table_writer.hpp>
 
 #include "io/cells.hpp"
 #include "io/format.hpp"
@@ -28,9 +28,10 @@ bool needs_quotes(std::string_view text) {
 }  // namespace
 
 struct TableWriter::State {
-  State(const std::filesystem::path& path, std::size_t column_count)
-      : delimiter(io::format_of(path) == io::Format::kTsv ? '\t' : ','),
-        columns(column_count),
+  explicit State(const std::filesystem::path& path)
+      : delimiter(io::format_of(path, {io::Format::kCsv, io::Format::kTsv}) == io::Format::kTsv
+                      ? '\t'
+                      : ','),
         file(path) {}
 
   void start_cell() {
@@ -58,17 +59,20 @@ struct TableWriter::State {
   }
 
   char delimiter;
-  std::size_t columns;
-  std::size_t cells = 0;  ///< In the unfinished row.
+  std::size_t columns = 0;  ///< 0 until the header ends.
+  std::size_t cells = 0;    ///< In the unfinished row.
   std::string buffer;
   io::OutputFile file;
 };
 
 TableWriter::TableWriter(const std::filesystem::path& path, const std::vector<std::string>& columns)
-    : state_(std::make_unique<State>(path, columns.size())) {
+    : TableWriter(path) {
   for (const std::string& column : columns) cell(column);
   end_row();
 }
+
+TableWriter::TableWriter(const std::filesystem::path& path)
+    : state_(std::make_unique<State>(path)) {}
 
 TableWriter::TableWriter(TableWriter&&) noexcept = default;
 TableWriter& TableWriter::operator=(TableWriter&&) noexcept = default;
@@ -110,6 +114,7 @@ TableWriter& TableWriter::integer_cell(std::uint64_t number) {
 
 void TableWriter::end_row() {
   State& state = open_state();
+  if (state.columns == 0) state.columns = state.cells;
   if (state.cells != state.columns) {
     throw InvalidArgument(
         fmt::format("a row has {} cells; expected {}", state.cells, state.columns));

@@ -9,6 +9,8 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
+#include <rollcast/error.hpp>
+
 namespace rollcast::io {
 namespace {
 
@@ -82,6 +84,31 @@ std::size_t utf8_prefix(std::string_view text, std::size_t characters) {
 bool is_utf8(std::string_view text) {
   return std::ranges::all_of(text, is_visible_ascii) ||
          utf8_prefix(text, text.size()) == text.size();
+}
+
+std::u32string to_code_points(std::string_view text) {
+  if (!is_utf8(text)) throw InvalidArgument(fmt::format("{} is not all UTF-8", quote(text)));
+  std::u32string code_points;
+  while (!text.empty()) {
+    utf8proc_int32_t code_point = 0;
+    text.remove_prefix(utf8proc_iterate(bytes(text), std::ssize(text), &code_point));
+    code_points += static_cast<char32_t>(code_point);
+  }
+  return code_points;
+}
+
+std::string to_utf8(std::u32string_view code_points) {
+  std::string text;
+  for (const char32_t character : code_points) {
+    const auto code_point = static_cast<utf8proc_int32_t>(character);
+    if (!utf8proc_codepoint_valid(code_point)) {
+      throw InvalidArgument(
+          fmt::format("{:#x} is not a Unicode character", std::uint32_t{character}));
+    }
+    std::array<utf8proc_uint8_t, 4> encoded{};
+    text.append(encoded.data(), encoded.data() + utf8proc_encode_char(code_point, encoded.data()));
+  }
+  return text;
 }
 
 std::string composed(std::string_view text) {

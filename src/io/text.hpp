@@ -22,6 +22,10 @@ namespace rollcast::io {
 
 [[nodiscard]] bool is_utf8(std::string_view text);
 
+/// Between UTF-8 and code points. @throws InvalidArgument if the text is not valid.
+[[nodiscard]] std::u32string to_code_points(std::string_view text);
+[[nodiscard]] std::string to_utf8(std::u32string_view code_points);
+
 /// Unicode's NFC, in which an accent is the same whether it came with its letter or after it.
 [[nodiscard]] std::string composed(std::string_view text);
 

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+
+#include <rollcast/mdp.hpp>
+#include <rollcast/policy.hpp>
+#include <rollcast/solve.hpp>
+#include <rollcast/trajectories.hpp>
+
+// These stream to a CSV or a .npz in bounded memory, from one batch or from the chunks of a Family.
+// The file changes only on `commit`, so a failure leaves the old one whole.
+//
+// `instances` is how many will come in all. It decides whether the file numbers them, and can be
+// left out unless the first chunk is instance 0 alone.
+
+namespace rollcast {
+
+/// The records of one or more Simulators, each from its step 0. Transitions come step by step, and
+/// episodes are numbered as they begin.
+class LogWriter {
+ public:
+  explicit LogWriter(const std::filesystem::path& path, std::uint64_t instances = 1);
+  /// Also calls `begin`.
+  LogWriter(const std::filesystem::path& path, Mdp mdp, Policy policy);
+  LogWriter(LogWriter&&) noexcept;
+  LogWriter& operator=(LogWriter&&) noexcept;
+  ~LogWriter();
+
+  /// What follows is of a new Simulator, whose environments are numbered after the last one's.
+  void begin(Mdp chunk, Policy policy);
+  /// Adds the steps that follow those added so far, from the host or the device.
+  void append(const Trajectories& steps);
+  void commit();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+namespace io {
+class StateFile;
+}
+
+/// The label and the value of each state, and in a .npz every optimal action too. `load_policy`
+/// reads the labels back.
+class SolutionWriter {
+ public:
+  explicit SolutionWriter(const std::filesystem::path& path, std::uint64_t instances = 1);
+  SolutionWriter(SolutionWriter&&) noexcept;
+  SolutionWriter& operator=(SolutionWriter&&) noexcept;
+  ~SolutionWriter();
+
+  /// @throws InvalidArgument unless `chunk` follows the last one, and `solution` is of its size.
+  void append(const Mdp& chunk, const Solution& solution);
+  void commit();
+
+ private:
+  std::unique_ptr<io::StateFile> file_;
+};
+
+/// The value of each state.
+class ValuesWriter {
+ public:
+  explicit ValuesWriter(const std::filesystem::path& path, std::uint64_t instances = 1);
+  ValuesWriter(ValuesWriter&&) noexcept;
+  ValuesWriter& operator=(ValuesWriter&&) noexcept;
+  ~ValuesWriter();
+
+  /// @throws InvalidArgument unless `chunk` follows the last one, and `values` are of its size.
+  void append(const Mdp& chunk, const Values& values);
+  void commit();
+
+ private:
+  std::unique_ptr<io::StateFile> file_;
+};
+
+}  // namespace rollcast

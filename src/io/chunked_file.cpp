@@ -1,0 +1,57 @@
+#include "io/chunked_file.hpp"
+
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "io/format.hpp"
+
+namespace rollcast::io {
+namespace {
+
+auto shared_fields(const detail::ModelInfo& info) {
+  return std::tie(info.shape.states, info.shape.actions, info.shape.observations, info.state_names,
+                  info.action_names, info.observation_names);
+}
+
+}  // namespace
+
+ChunkedFile::ChunkedFile(const std::filesystem::path& path, bool numbered)
+    : path_(path), numbered_(numbered) {
+  if (format_of(path, {Format::kCsv, Format::kTsv, Format::kNpz}) == Format::kNpz) {
+    arrays_.emplace(path);
+  } else {
+    table_.emplace(path);
+  }
+}
+
+bool ChunkedFile::admit(const Mdp& chunk) {
+  if (!first_) {
+    if (arrays_) add_names(*arrays_, chunk);
+    numbered_ = numbered_ || is_of_several(chunk);
+    first_ = chunk.data().info();
+    return true;
+  }
+  if (shared_fields(chunk.data().info()) != shared_fields(*first_)) {
+    place().refuse("a chunk has other states, actions or observations than the first");
+  }
+  if (!numbered_ && is_of_several(chunk)) {
+    place().refuse(
+        "the file was begun for one instance, and more have come; give the writer their number");
+  }
+  return false;
+}
+
+void ChunkedFile::commit() {
+  if (!first_) place().refuse("no model was given to the writer");
+  if (table_) table_->commit();
+  if (arrays_) arrays_->commit();
+}
+
+void add_names(ArrayWriter& arrays, const Mdp& mdp) {
+  arrays.add_names("state_names", mdp.state_names());
+  arrays.add_names("action_names", mdp.action_names());
+  arrays.add_names("observation_names", mdp.observation_names());
+}
+
+}  // namespace rollcast::io

@@ -1,0 +1,98 @@
+#include <vector>
+
+#include <fmt/core.h>
+
+#include <rollcast/io.hpp>
+
+#include "io/state_file.hpp"
+
+namespace rollcast {
+namespace {
+
+void check_values(const io::StateFile& file, const Mdp& chunk, const Values& values) {
+  const std::uint32_t steps = chunk.horizon().value_or(1);
+  const std::size_t expected = std::size_t{chunk.instances()} * steps * chunk.states();
+  if (values.steps != steps || values.state_values.size() != expected ||
+      values.instance_values.size() != chunk.instances()) {
+    file.place().refuse(fmt::format(
+        "the values are for {} instances, {} steps and {} states; expected {}, {} and {}",
+        values.instance_values.size(), values.steps, values.states, chunk.instances(), steps,
+        chunk.states()));
+  }
+}
+
+void append_values(ArrayWriter& arrays, const Values& values) {
+  arrays.append("value", values.state_values, {values.steps, values.states});
+  arrays.append("start_value", values.instance_values);
+}
+
+std::vector<std::uint8_t> optimal_action_flags(const Mdp& chunk, const Solution& solution) {
+  std::vector<std::uint8_t> flags;
+  io::for_each_state(chunk, solution.steps, [&](std::uint32_t state, At at) {
+    const std::size_t first = flags.size();
+    flags.resize(first + chunk.actions());
+    for (const std::uint32_t action : optimal_actions(chunk, solution, state, at)) {
+      flags[first + action] = 1;
+    }
+  });
+  return flags;
+}
+
+}  // namespace
+
+SolutionWriter::SolutionWriter(const std::filesystem::path& path, std::uint64_t instances)
+    : file_(std::make_unique<io::StateFile>(path, instances > 1)) {}
+SolutionWriter::SolutionWriter(SolutionWriter&&) noexcept = default;
+SolutionWriter& SolutionWriter::operator=(SolutionWriter&&) noexcept = default;
+SolutionWriter::~SolutionWriter() = default;
+
+void SolutionWriter::append(const Mdp& chunk, const Solution& solution) {
+  check_values(*file_, chunk, solution);
+  solution.policy.check_fits(chunk);
+  const std::vector<std::int32_t> labels =
+      io::lowest_actions(chunk, solution.policy, solution.steps);
+  file_->begin(chunk, solution.steps, {"action", "value"});
+
+  if (ArrayWriter* arrays = file_->arrays()) {
+    const std::vector<std::uint8_t> optimal = optimal_action_flags(chunk, solution);
+    io::append_actions(*arrays, chunk, labels, {solution.steps, chunk.states()});
+    arrays->append_flags("optimal", optimal, {solution.steps, chunk.states(), chunk.actions()});
+    append_values(*arrays, solution);
+    return;
+  }
+  std::size_t i = 0;
+  io::for_each_state(chunk, solution.steps, [&](std::uint32_t state, At at) {
+    file_->row_of(chunk, state, at)
+        .row(labels[i] == io::kNoAction ? "" : chunk.action_names()[labels[i]],
+             solution.state_values[i]);
+    ++i;
+  });
+}
+
+void SolutionWriter::commit() { file_->commit(); }
+
+ValuesWriter::ValuesWriter(const std::filesystem::path& path, std::uint64_t instances)
+    : file_(std::make_unique<io::StateFile>(path, instances > 1)) {}
+ValuesWriter::ValuesWriter(ValuesWriter&&) noexcept = default;
+ValuesWriter& ValuesWriter::operator=(ValuesWriter&&) noexcept = default;
+ValuesWriter::~ValuesWriter() = default;
+
+void ValuesWriter::append(const Mdp& chunk, const Values& values) {
+  check_values(*file_, chunk, values);
+  file_->begin(chunk, values.steps, {"value"});
+  if (ArrayWriter* arrays = file_->arrays()) return append_values(*arrays, values);
+  auto value = values.state_values.begin();
+  io::for_each_state(chunk, values.steps, [&](std::uint32_t state, At at) {
+    file_->row_of(chunk, state, at).row(*value++);
+  });
+}
+
+void ValuesWriter::commit() { file_->commit(); }
+
+void save_values(const std::filesystem::path& path, const Mdp& mdp, const Values& values) {
+  ValuesWriter file(path);
+  file.append(mdp, values);
+  file.commit();
+}
+
+}  // namespace rollcast
