@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <rollcast/family.hpp>
 #include <rollcast/mdp.hpp>
 #include <rollcast/policy.hpp>
 
@@ -36,16 +37,44 @@ struct Grid {
 /// @throws InvalidArgument for other characters, rows of unequal length, or no start.
 [[nodiscard]] Mdp frozenlake(const Grid& grid = frozenlake_4x4(), bool slippery = true);
 
+/// Which instances of a generated model to take. Each depends only on the seed and its number.
+struct Instances {
+  std::uint64_t count = 1;
+  std::uint64_t first = 0;  ///< Numbers stay below 2^48.
+  std::uint64_t seed = 0;
+};
+
+struct GarnetOptions {
+  std::uint32_t states = 64;
+  std::uint32_t actions = 4;
+  std::uint32_t successors = 4;
+};
+
+/// Each (state, action) has distinct random successors, probabilities from a uniform partition of
+/// [0, 1], and a reward uniform in [0, 1). The start is state 0. There is no horizon or discount.
+[[nodiscard]] Family garnet(const GarnetOptions& options = {}, const Instances& instances = {});
+
+struct DirichletOptions {
+  std::uint32_t states = 10;
+  std::uint32_t actions = 5;
+};
+
+/// The random MDPs of RL^2: flat Dirichlet transitions, mean rewards from N(1, 1), and Gaussian
+/// noise of deviation 1 on each reward. The start is state 0, and the horizon 10.
+[[nodiscard]] Family dirichlet(const DirichletOptions& options = {},
+                               const Instances& instances = {});
+
 /// A model, and what it takes to draw it if it lies on a grid.
 struct NamedModel {
-  Mdp mdp;
+  Family family;
   std::optional<Grid> grid;
   std::vector<std::string> action_symbols;  ///< [action], each one column wide.
 };
 
-/// Opens a file, or a built-in given as `name` or `name:key=value,key=value`.
+/// Opens a file, or a built-in given as `name` or `name:key=value,key=value`. A generated
+/// built-in is drawn from `seed`, unless it is given its own.
 /// @throws InvalidArgument that lists what exists, for an unknown name, key or value.
-[[nodiscard]] NamedModel open_model(std::string_view spec);
+[[nodiscard]] NamedModel open_model(std::string_view spec, std::uint64_t seed = 0);
 
 struct BuiltIn {
   std::string name;

@@ -30,18 +30,22 @@ class Stopwatch {
   std::chrono::duration<double> elapsed_{};
 };
 
+NamedModel open_as_asked(const Arguments& given) {
+  NamedModel model = open_model(given.model, given.seed);
+  if (given.horizon || given.no_horizon) model.family = model.family.with_horizon(given.horizon);
+  if (given.discount) model.family = model.family.with_discount(*given.discount);
+  return model;
+}
+
 /// What every command on a model starts from.
 struct Job {
   const Arguments& arguments;
   Context context;
   NamedModel model;
-  const Mdp& mdp = model.mdp;
+  Mdp mdp = model.family.make_all(context);
 
   explicit Job(const Arguments& given)
-      : arguments(given), context(given.context), model(open_model(given.model)) {
-    if (given.horizon || given.no_horizon) model.mdp = mdp.with_horizon(given.horizon);
-    if (given.discount) model.mdp = mdp.with_discount(*given.discount);
-  }
+      : arguments(given), context(given.context), model(open_as_asked(given)) {}
 
   [[nodiscard]] Policy policy() const {
     if (arguments.policy == "uniform") return Policy::uniform();

@@ -1,2 +1,3 @@
 target_sources(rollcast_host PRIVATE
-  draw_policy.cpp frozenlake.cpp grid.cpp gridworld.cpp parameters.cpp registry.cpp)
+  draw_policy.cpp frozenlake.cpp generate.cpp grid.cpp gridworld.cpp parameters.cpp
+  random_mdps.cpp registry.cpp)

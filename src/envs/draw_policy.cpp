@@ -44,13 +44,14 @@ std::vector<std::uint32_t> earliest_preference(const Mdp& mdp, const Policy& pol
 
 std::string draw_policy(const NamedModel& model, const Policy& policy, std::uint32_t step) {
   if (!model.grid) throw InvalidArgument("the model has no grid to draw a policy on");
-  policy.check_fits(model.mdp);
+  const Mdp mdp = model.family.make(Context::reference(), 0, 1);
+  policy.check_fits(mdp);
 
   std::vector<std::vector<std::uint32_t>> actions;
-  actions.reserve(model.mdp.states());
+  actions.reserve(mdp.states());
   std::size_t widest = 0;
-  for (std::uint32_t state = 0; state < model.mdp.states(); ++state) {
-    actions.push_back(earliest_preference(model.mdp, policy, state, step));
+  for (std::uint32_t state = 0; state < mdp.states(); ++state) {
+    actions.push_back(earliest_preference(mdp, policy, state, step));
     widest = std::max(widest, actions.back().size());
   }
 

@@ -1,6 +1,7 @@
 #include "envs/parameters.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include <fmt/format.h>
 
@@ -14,6 +15,16 @@ namespace {
 
 std::string key_of(std::string_view pair) {
   return io::lower_case(io::trim(pair.substr(0, pair.find('='))));
+}
+
+/// Reads 1e6 as well, and seeds past 2^63.
+std::optional<std::uint64_t> parse_whole(std::string_view text) {
+  std::uint64_t digits = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), digits);
+  if (error == std::errc{} && end == text.end()) return digits;
+  const auto number = io::parse_integer(text);
+  if (!number || *number < 0) return std::nullopt;
+  return *number;
 }
 
 }  // namespace
@@ -43,6 +54,16 @@ bool Parameters::flag(std::string_view key, bool otherwise) const {
   if (!value) return otherwise;
   if (const auto flag = io::parse_flag(*value)) return *flag;
   throw InvalidArgument(fmt::format("{} is {}; expected true or false", key, io::quote(*value)));
+}
+
+std::optional<std::uint64_t> Parameters::whole_up_to(std::string_view key,
+                                                     std::uint64_t most) const {
+  const auto value = text(key);
+  if (!value) return std::nullopt;
+  if (const auto number = parse_whole(*value); number && *number <= most) return number;
+  throw InvalidArgument(
+      fmt::format("{} is {}; expected a whole number that is not negative, and at most {}", key,
+                  io::quote(*value), most));
 }
 
 std::string_view Parameters::choice(std::string_view key,

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
@@ -17,6 +19,11 @@ class Parameters {
 
   [[nodiscard]] std::optional<std::string_view> text(std::string_view key) const;
   [[nodiscard]] bool flag(std::string_view key, bool otherwise) const;
+  template <class Whole>
+  [[nodiscard]] Whole whole(std::string_view key, Whole otherwise) const {
+    return static_cast<Whole>(
+        whole_up_to(key, std::numeric_limits<Whole>::max()).value_or(otherwise));
+  }
   /// One of `values`; the first, if the key is not given.
   [[nodiscard]] std::string_view choice(std::string_view key,
                                         std::initializer_list<std::string_view> values) const;
@@ -24,6 +31,9 @@ class Parameters {
   void check_at_most_one(std::initializer_list<std::string_view> keys) const;
 
  private:
+  [[nodiscard]] std::optional<std::uint64_t> whole_up_to(std::string_view key,
+                                                         std::uint64_t most) const;
+
   std::map<std::string, std::string, std::less<>> values_;
 };
 

@@ -25,25 +25,45 @@ Grid users_grid_or(Grid built_in, const Parameters& parameters, const envs::Lege
   return built_in;
 }
 
-NamedModel open_frozenlake(const Parameters& parameters) {
+NamedModel open_frozenlake(const Parameters& parameters, std::uint64_t /*seed*/) {
   parameters.check_at_most_one({"size", "map", "file"});
   const bool large = parameters.choice("size", {"4", "8"}) == "8";
   const Grid grid = users_grid_or(large ? frozenlake_8x8() : frozenlake_4x4(), parameters,
                                   envs::kFrozenLakeLegend);
-  return {frozenlake(grid, parameters.flag("slippery", true)), grid, {"←", "↓", "→", "↑"}};
+  return {Family(frozenlake(grid, parameters.flag("slippery", true))), grid, {"←", "↓", "→", "↑"}};
 }
 
-NamedModel open_gridworld(const Parameters& parameters) {
+NamedModel open_gridworld(const Parameters& parameters, std::uint64_t /*seed*/) {
   parameters.check_at_most_one({"map", "file"});
   const Grid grid = users_grid_or(gridworld_3x3(), parameters, envs::kGridworldLegend);
-  return {gridworld(grid), grid, {"↑", "→", "↓", "←", "○"}};
+  return {Family(gridworld(grid)), grid, {"↑", "→", "↓", "←", "○"}};
+}
+
+Instances instances_of(const Parameters& parameters, std::uint64_t seed) {
+  return {parameters.whole<std::uint64_t>("instances", 1),
+          parameters.whole<std::uint64_t>("first", 0), parameters.whole("seed", seed)};
+}
+
+NamedModel open_garnet(const Parameters& parameters, std::uint64_t seed) {
+  GarnetOptions options;
+  options.states = parameters.whole("states", options.states);
+  options.actions = parameters.whole("actions", options.actions);
+  options.successors = parameters.whole("successors", std::min(options.successors, options.states));
+  return {garnet(options, instances_of(parameters, seed))};
+}
+
+NamedModel open_dirichlet(const Parameters& parameters, std::uint64_t seed) {
+  DirichletOptions options;
+  options.states = parameters.whole("states", options.states);
+  options.actions = parameters.whole("actions", options.actions);
+  return {dirichlet(options, instances_of(parameters, seed))};
 }
 
 struct Entry {
   std::string_view name;
   std::string_view parameters;
   std::string_view summary;
-  NamedModel (*open)(const Parameters&);
+  NamedModel (*open)(const Parameters&, std::uint64_t seed);
 };
 
 constexpr std::array kBuiltIns{
@@ -51,6 +71,10 @@ constexpr std::array kBuiltIns{
           "Gymnasium's FrozenLake: cross slippery ice to the goal", open_frozenlake},
     Entry{"gridworld", "map=S../..#/#.T, file=PATH",
           "Zhao's grid world: reach the target, around forbidden cells", open_gridworld},
+    Entry{"garnet", "states=64, actions=4, successors=4, instances=1, first=0, seed=N",
+          "Random sparse MDPs", open_garnet},
+    Entry{"dirichlet", "states=10, actions=5, instances=1, first=0, seed=N",
+          "The random dense MDPs of RL^2, with noisy rewards", open_dirichlet},
 };
 
 /// A misspelt built-in deserves the list of built-ins, and a misspelt path "no such file".
@@ -62,18 +86,18 @@ bool means_a_file(std::string_view spec, std::string_view name) {
 
 }  // namespace
 
-NamedModel open_model(std::string_view spec) {
+NamedModel open_model(std::string_view spec, std::uint64_t seed) {
   const std::string_view name = spec.substr(0, spec.find(':'));
   const auto entry = std::ranges::find(kBuiltIns, io::lower_case(name), &Entry::name);
   if (entry != kBuiltIns.end()) {
     try {
       const std::string_view parameters = spec.substr(std::min(name.size() + 1, spec.size()));
-      return entry->open(Parameters(parameters, entry->parameters));
+      return entry->open(Parameters(parameters, entry->parameters), seed);
     } catch (const InvalidArgument& error) {
       throw InvalidArgument(fmt::format("{}: {}", entry->name, error.what()));
     }
   }
-  if (means_a_file(spec, name)) return {.mdp = load_mdp(spec)};
+  if (means_a_file(spec, name)) return {Family(load_mdp(spec))};
 
   std::array<std::string_view, kBuiltIns.size()> names;
   std::ranges::transform(kBuiltIns, names.begin(), &Entry::name);

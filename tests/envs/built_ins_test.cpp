@@ -14,6 +14,8 @@ namespace {
 using testing::ElementsAre;
 using MapFile = Files;
 
+Mdp mdp_of(const NamedModel& model) { return model.family.make_all(Context::reference()); }
+
 auto opening(const std::string& spec) {
   return [=] { return open_model(spec); };
 }
@@ -49,12 +51,12 @@ TEST(Gridworld, RefusesABadMap) {
 }
 
 TEST(FrozenLake, HasGymnasiumsTimeLimits) {
-  EXPECT_EQ(open_model("frozenlake").mdp.horizon(), 100U);
-  EXPECT_EQ(open_model("frozenlake:size=8").mdp.horizon(), 200U);
+  EXPECT_EQ(mdp_of(open_model("frozenlake")).horizon(), 100U);
+  EXPECT_EQ(mdp_of(open_model("frozenlake:size=8")).horizon(), 200U);
 }
 
 TEST(FrozenLake, GoesWhereItIsToldUnlessSlippery) {
-  const Mdp mdp = open_model("frozenlake:size=8,slippery=false").mdp;
+  const Mdp mdp = mdp_of(open_model("frozenlake:size=8,slippery=false"));
   EXPECT_THAT(mdp.outcomes(0, 1), ElementsAre(Outcome{1, 8}));
   EXPECT_THAT(mdp.outcomes(62, 2), ElementsAre(Outcome{1, 63, 1, true}));
   EXPECT_THAT(mdp.outcomes(63, 0), ElementsAre(Outcome{1, 63, 0, true}));
@@ -87,25 +89,25 @@ TEST(DrawPolicy, ShowsArrowsBesideLandmarksAndNoneWhereTheEpisodeIsOver) {
   const NamedModel lake = open_model("frozenlake:map=SFH/FFG");
   std::vector<std::uint32_t> actions{1, 0, 0, 2, 2, 0};
   actions.resize(12, 3);
-  const NamedModel two_steps{lake.mdp.with_horizon(2), lake.grid, lake.action_symbols};
-  const Policy policy = Policy::deterministic(two_steps.mdp, actions, {.steps = 2});
+  const NamedModel two_steps{lake.family.with_horizon(2), lake.grid, lake.action_symbols};
+  const Policy policy = Policy::deterministic(mdp_of(two_steps), actions, {.steps = 2});
   EXPECT_EQ(draw_policy(two_steps, policy), "S↓  ← H\n →  → G\n");
   EXPECT_EQ(draw_policy(two_steps, policy, 1), "S↑  ↑ H\n ↑  ↑ G\n");
 }
 
 TEST(DrawPolicy, LooksAheadForACellWithoutALabel) {
   NamedModel world = open_model("gridworld:map=ST");
-  world.mdp = world.mdp.with_horizon(2);
+  world.family = world.family.with_horizon(2);
   const Policy policy =
-      Policy::deterministic(world.mdp, {1, Policy::kAnyAction, 0, 4}, {.steps = 2});
+      Policy::deterministic(mdp_of(world), {1, Policy::kAnyAction, 0, 4}, {.steps = 2});
   EXPECT_EQ(draw_policy(world, policy), "S→ T○\n");
 }
 
 TEST(DrawPolicy, ShowsEveryActionThatTies) {
   const NamedModel world = open_model("gridworld:map=ST");
   const std::vector<double> table{0.4, 0.4, 0.2, 0, 0, 0, 0, 0, 0, 1};
-  EXPECT_EQ(draw_policy(world, Policy::stochastic(world.mdp, table)), "S↑→ T○\n");
-  EXPECT_THAT([&] { return draw_policy({world.mdp}, Policy::uniform()); }, IsRefused("no grid"));
+  EXPECT_EQ(draw_policy(world, Policy::stochastic(mdp_of(world), table)), "S↑→ T○\n");
+  EXPECT_THAT([&] { return draw_policy({world.family}, Policy::uniform()); }, IsRefused("no grid"));
 }
 
 }  // namespace
