@@ -10,7 +10,7 @@
 
 namespace rollcast {
 
-/// The most instances x horizon x states that `solve` and `evaluate` hold values for.
+/// The most instances x horizon x states that an exact answer holds values for.
 inline constexpr std::uint64_t kMaxHorizonValues = 1U << 28;
 
 /// With neither horizon nor discount, a policy may keep an episode going for ever.
@@ -20,20 +20,24 @@ class EndlessEpisode : public InvalidArgument {
 };
 
 struct SolveOptions {
-  /// The largest error bound to accept; relative, for values above 1.
+  /// The largest error to accept in a value; relative to that value, above 1.
   double tolerance = 1e-9;
 };
 
 /// The expected return from every state, under one policy.
 struct Values {
-  double value = 0;  ///< At the start distribution, averaged over instances.
-  /// Holds for `value` and for every finite V, rounding included. A Q adds one backup's rounding.
-  double error_bound = 0;
+  double value = 0;        ///< At the start distribution, averaged over instances.
+  double error_bound = 0;  ///< Of `value` and each of `instance_values`, rounding included.
   std::vector<double> instance_values;  ///< [instance], at the start distribution.
 
   std::uint32_t steps = 1;  ///< The horizon, or 1 without one.
   std::uint32_t states = 0;
   std::vector<double> state_values;  ///< [instance][step][state]
+  /// Every finite V is within this x max(1, |V|). It meets the tolerance, unless rounding forbids
+  /// that where far larger gains and losses cancel.
+  double state_error_bound = 0;
+
+  Backend backend = Backend::kCpu;  ///< The one that ran.
 
   /// V(state).
   [[nodiscard]] double of(std::uint32_t state, At at = {}) const;
@@ -46,8 +50,17 @@ struct Solution : Values {
   Policy policy = Policy::uniform();
 };
 
+/// How much less a policy earns than the optimum.
+struct Suboptimality {
+  double value = 0;                     ///< At the start distribution, averaged over instances.
+  double error_bound = 0;               ///< Of `value` and each of `instance_values`.
+  std::vector<double> instance_values;  ///< [instance], never below 0.
+  Backend backend = Backend::kCpu;      ///< The one that ran.
+};
+
 /// Solves for the model's horizon and discount; with neither, for the total reward. There a state
-/// that cannot avoid losing reward for ever has the value -infinity.
+/// that cannot avoid losing reward for ever has the value -infinity. A model with observations is
+/// solved as if its states were seen.
 /// @throws InvalidArgument if a value is unbounded, or the tolerance cannot be proved.
 [[nodiscard]] Solution solve(const Context& context, const Mdp& mdp,
                              const SolveOptions& options = {});
@@ -59,7 +72,27 @@ struct Solution : Values {
 [[nodiscard]] Values evaluate(const Context& context, const Mdp& mdp, const Policy& policy,
                               const SolveOptions& options = {});
 
-/// Q(state, action) for each action, when `values` follow. Unavailable actions get -infinity.
+/// Both solves and evaluates, and throws as they do.
+[[nodiscard]] Suboptimality suboptimality(const Context& context, const Mdp& mdp,
+                                          const Policy& policy, const SolveOptions& options = {});
+
+/// The expected number of steps in an episode, and as V those left from each state. A horizon cuts
+/// an episode short, and a discount does not. It is infinite where the episode may never end.
+/// @throws InvalidArgument if the policy does not fit the model, or the tolerance cannot be proved.
+[[nodiscard]] Values expected_length(const Context& context, const Mdp& mdp, const Policy& policy,
+                                     const SolveOptions& options = {});
+
+/// Q when `values` follow, indexed [instance][step][state][action]. Unavailable actions get
+/// -infinity.
+/// @throws InvalidArgument if `values` are not of the model's sizes.
+[[nodiscard]] std::vector<double> q_values(const Context& context, const Mdp& mdp,
+                                           const Values& values);
+
+/// 1 for each action that ties for the best and otherwise 0, indexed as q_values.
+[[nodiscard]] std::vector<std::uint8_t> optimal_action_mask(const Context& context, const Mdp& mdp,
+                                                            const Solution& solution);
+
+/// The q_values of one state.
 [[nodiscard]] std::vector<double> action_values(const Mdp& mdp, const Values& values,
                                                 std::uint32_t state, At at = {});
 

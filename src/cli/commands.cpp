@@ -118,8 +118,7 @@ Report run_solve(const Job& job) {
   const Solution solution =
       watch.time([&] { return solve(job.context, job.mdp, job.arguments.solve); });
   Report report = job.report({{"value", solution.value}, {"error_bound", solution.error_bound}});
-  const bool reference = job.context.backend() == Backend::kReference;
-  add_speed(report, reference ? Backend::kReference : Backend::kCpu, watch, job.mdp.instances());
+  add_speed(report, solution.backend, watch, job.mdp.instances());
   job.deliver(solution.policy, report);
   return report;
 }

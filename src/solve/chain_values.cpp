@@ -9,30 +9,41 @@
 namespace rollcast::exact {
 namespace {
 
-constexpr int kMaxRefinements = 16;
+/// Enough to work down from the largest rewards to the smallest.
+constexpr int kMaxRefinements = 32;
+constexpr int kMaxSetbacks = 2;
 
 /// Error bounds are sums, along episodes, of errors up to `largest` a step. Adding this much to
 /// each leaves room to verify the sum in spite of its own rounding.
-double proof_margin(double largest) { return std::max(largest * 0x1p-16, kLeastMargin); }
+double proof_margin(double largest) {
+  return std::max(std::min(largest, kOrdinaryNoise) * 0x1p-16, kLeastMargin);
+}
 
-/// The expected sum of `payments` along an episode, refined until the residuals are within
-/// `enough` of their own rounding, or stop shrinking.
-std::vector<Wide> expected_sum(const DecisionGraph& chain, LinearSystem& system,
-                               std::span<const double> payments, double enough) {
+/// Solves by iterative refinement. `residual_of(state, drift)` gives a state's residual, with the
+/// noise that it may keep.
+template <class ResidualOf>
+std::vector<Wide> refine(const DecisionGraph& chain, LinearSystem& system,
+                         const ResidualOf& residual_of) {
   std::vector<Wide> sums(chain.states());
   std::vector<double> residuals(chain.states());
-  double previous_excess = core::kUnbounded;
-  for (int round = 0; round < kMaxRefinements; ++round) {
-    double excess = 0;
-    double most_noise = 0;
+  std::vector<double> allowed(chain.states());
+  double least_excess = core::kUnbounded;
+  for (int round = 0, setbacks = 0; round < kMaxRefinements; ++round) {
     for (std::uint32_t state = 0; state < chain.states(); ++state) {
-      const Noisy drift = chain.drift(state, sums);
-      residuals[state] = payments[state] + drift.value;
-      excess = std::max(excess, std::abs(residuals[state]) - drift.noise);
-      most_noise = std::max(most_noise, drift.noise);
+      const Noisy residual = residual_of(state, chain.drift(state, sums));
+      residuals[state] = residual.value;
+      allowed[state] = residual.noise;
     }
-    if (excess <= enough + proof_margin(most_noise) || excess >= previous_excess) break;
-    previous_excess = excess;
+    const double margin = proof_margin(std::ranges::max(allowed)) / 4;
+    double excess = 0;
+    for (std::uint32_t state = 0; state < chain.states(); ++state) {
+      const double size = std::abs(residuals[state]);
+      if (size > allowed[state] + margin) excess = std::max(excess, size);
+    }
+    if (excess == 0 || (excess >= least_excess && ++setbacks > kMaxSetbacks)) break;
+    least_excess = std::min(least_excess, excess);
+    // Anything larger is the noise of huge values, and would drown what is left to correct.
+    for (double& residual : residuals) residual = std::abs(residual) > excess ? 0 : residual;
     const std::vector<double> corrections = system.solve(residuals);
     for (std::uint32_t state = 0; state < chain.states(); ++state) {
       sums[state] += corrections[state];
@@ -43,28 +54,34 @@ std::vector<Wide> expected_sum(const DecisionGraph& chain, LinearSystem& system,
 
 /// The error of `values` is the expected sum of their residuals along an episode. Any function that
 /// falls by at least the residual at every step bounds that sum, so this finds one and checks it.
-double bound_error(const DecisionGraph& chain, LinearSystem& system, std::span<const Wide> values) {
+std::vector<double> bound_errors(const DecisionGraph& chain, LinearSystem& system,
+                                 std::span<const Wide> values) {
   std::vector<double> residuals(chain.states());
   for (std::uint32_t state = 0; state < chain.states(); ++state) {
     const Noisy residual = chain.advantage(state, values);
     residuals[state] = std::abs(residual.value) + residual.noise;
-    if (!std::isfinite(residuals[state])) return core::kUnbounded;
+    if (!std::isfinite(residuals[state])) return {};
   }
   const double largest = std::ranges::max(residuals);
-  if (largest == 0) return 0;
+  if (largest == 0) return residuals;
   const double margin = proof_margin(largest);
   for (double& residual : residuals) residual += margin;
 
-  const std::vector<Wide> sums = expected_sum(chain, system, residuals, margin / 4);
+  const std::vector<Wide> sums = refine(chain, system, [&](std::uint32_t state, Noisy drift) {
+    return Noisy{residuals[state] + drift.value + 3 * drift.noise,
+                 residuals[state] / 16 + drift.noise};
+  });
   double stretch = 0;
-  double largest_sum = 0;
   for (std::uint32_t state = 0; state < chain.states(); ++state) {
     const double fall = -chain.drift(state, sums).at_most();
-    if (std::isnan(fall) || fall <= 0) return core::kUnbounded;
+    if (std::isnan(fall) || fall <= 0) return {};
     stretch = std::max(stretch, residuals[state] / fall);
-    largest_sum = std::max(largest_sum, sums[state].high);
   }
-  return stretch * largest_sum * (1 + 4 * core::kRoundoff);
+  std::vector<double> errors(chain.states());
+  for (std::uint32_t state = 0; state < chain.states(); ++state) {
+    errors[state] = stretch * sums[state].high * (1 + 4 * core::kRoundoff);
+  }
+  return errors;
 }
 
 }  // namespace
@@ -76,13 +93,11 @@ double ChainValues::largest_size() const {
 }
 
 ChainValues evaluate_chain(const DecisionGraph& chain) {
-  std::vector<double> rewards(chain.states());
-  for (std::uint32_t state = 0; state < chain.states(); ++state) {
-    rewards[state] = chain[state].reward;
-  }
   LinearSystem system(chain);
-  ChainValues result{.values = expected_sum(chain, system, rewards, 0)};
-  result.error = bound_error(chain, system, result.values);
+  ChainValues result{.values = refine(chain, system, [&](std::uint32_t state, Noisy drift) {
+                       return Noisy{chain[state].reward + drift.value, drift.noise};
+                     })};
+  result.errors = bound_errors(chain, system, result.values);
   return result;
 }
 

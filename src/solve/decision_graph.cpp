@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace rollcast::exact {
 namespace {
@@ -70,6 +71,11 @@ DecisionGraph DecisionGraph::follow(std::span<const std::uint32_t> policy) const
     chain.finish_state();
   }
   return chain;
+}
+
+DecisionGraph DecisionGraph::paying_durations() && {
+  for (Choice& choice : choices_) choice = choice.paying(choice.duration);
+  return std::move(*this);
 }
 
 DecisionGraph make_graph(const Mdp& mdp, std::uint32_t instance) {

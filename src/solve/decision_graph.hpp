@@ -40,8 +40,8 @@ struct Choice {
   [[nodiscard]] Choice paying(double payment) const;
 };
 
-/// Ends the episode for nothing.
-inline constexpr Choice kStop{.exit = 1};
+/// Ends the episode for nothing, without taking a step.
+inline constexpr Choice kStop{.exit = 1, .duration = 0};
 
 /// A computed number, and how far rounding may have moved it.
 struct Noisy {
@@ -100,6 +100,9 @@ class DecisionGraph {
 
   /// The chain of `policy`, which is a choice for each state.
   [[nodiscard]] DecisionGraph follow(std::span<const std::uint32_t> policy) const;
+
+  /// This graph, with each choice paying its expected number of steps.
+  [[nodiscard]] DecisionGraph paying_durations() &&;
 
  private:
   void repeat_until_leaving(Choice& choice);

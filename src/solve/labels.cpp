@@ -22,7 +22,7 @@ class Labeller {
     const Endings without_staying = find_endings(tied_choices(nullptr));
     const DecisionGraph tied = tied_choices(&without_staying);
     Plan fastest = maximize(tied, kLeastProgress / 256);
-    if (!std::isfinite(fastest.error)) return tied.follow(fastest.policy);
+    if (!fastest.proved()) return tied.follow(fastest.policy);
     for (std::uint32_t state = 0; state < tied.states(); ++state) {
       for (const std::uint32_t choice : tied.choices_of(state)) {
         const double progress = tied.drift(choice, fastest.values).at_least();
@@ -45,8 +45,9 @@ class Labeller {
       losing.finish_state();
     }
     const ChainValues losses = evaluate_chain(losing);
+    if (!losses.proved()) return false;
     return std::ranges::all_of(std::views::iota(0U, labels.states()), [&](std::uint32_t state) {
-      return losses.values[state].high + losses.error <= core::tie_width(value(state));
+      return losses.values[state].high + losses.errors[state] <= core::tie_width(value(state));
     });
   }
 

@@ -36,23 +36,38 @@ std::vector<std::uint32_t> head_for_exit(const DecisionGraph& graph, Progress me
   return policy;
 }
 
-/// Switches `policy` to choices that gain more than `threshold`, and returns the largest gain that
-/// a switch made, or 0. As in Dijkstra's algorithm, states settle highest value first and pass
-/// their gain on at once, so a distant reward crosses a long chain in one call, not one state a
-/// call.
-double improve(const DecisionGraph& graph, const Arrivals& arrivals, std::span<const Wide> values,
-               double threshold, std::vector<std::uint32_t>& policy) {
+/// The best that can be said of any switch. A gain within the values' errors may be none.
+enum class Gain : std::uint8_t { kNoSwitch, kDoubtful, kSure };
+
+/// How far the errors of `plan` may move the advantage of `choice`.
+double doubt(const DecisionGraph& graph, const Plan& plan, std::uint32_t choice) {
+  double sum = plan.errors[graph[choice].state];
+  for (const Edge& edge : graph.edges(choice)) sum += edge.probability * plan.errors[edge.target];
+  return sum;
+}
+
+/// Switches `policy` to choices that gain `caution` times more than both `least_gain` and the
+/// rounding of their state's value. As in Dijkstra's algorithm, states settle highest value first
+/// and pass their gain on at once, so a distant reward crosses a long chain in one call, not one
+/// state a call.
+Gain improve(const DecisionGraph& graph, const Arrivals& arrivals, const Plan& plan,
+             double least_gain, double caution, std::vector<std::uint32_t>& policy) {
+  const std::span<const Wide> values = plan.values;
   std::vector<double> choice_gain(graph.choices());
   std::vector<double> state_gain(graph.states());
   std::vector<bool> settled(graph.states());
   std::priority_queue<std::pair<double, std::uint32_t>> queue;
-  double largest_switch = 0;
+  Gain best = Gain::kNoSwitch;
 
   const auto offer = [&](std::uint32_t choice) {
     const std::uint32_t state = graph[choice].state;
     const double gain = choice_gain[choice];
+    const double threshold =
+        caution * std::max(least_gain, core::kRoundoff * std::abs(values[state].high));
     if (settled[state] || std::isnan(gain) || gain <= state_gain[state] + threshold) return;
-    if (policy[state] != choice) largest_switch = std::max(largest_switch, gain);
+    if (policy[state] != choice && best != Gain::kSure) {
+      best = gain > doubt(graph, plan, choice) ? Gain::kSure : Gain::kDoubtful;
+    }
     policy[state] = choice;
     state_gain[state] = gain;
     queue.emplace(values[state].high + gain, state);
@@ -71,7 +86,7 @@ double improve(const DecisionGraph& graph, const Arrivals& arrivals, std::span<c
       offer(choice);
     }
   }
-  return largest_switch;
+  return best;
 }
 
 /// Of the states of `chain` that may never end, the one that pays most.
@@ -89,7 +104,7 @@ std::optional<std::uint32_t> find_endless_state(const DecisionGraph& chain) {
 
 Plan maximize(const DecisionGraph& graph, double least_gain) {
   Plan plan = maximize_from(graph, head_for_exit(graph, Progress::kChance), least_gain);
-  if (std::isfinite(plan.error)) return plan;
+  if (plan.proved()) return plan;
   // The likeliest step forward may risk a long fall back, and so take exponentially long.
   return maximize_from(graph, head_for_exit(graph, Progress::kMeanDistance), least_gain);
 }
@@ -99,14 +114,15 @@ Plan maximize_from(const DecisionGraph& graph, std::vector<std::uint32_t> policy
   const Arrivals arrivals(graph);
   Plan plan{evaluate_chain(graph.follow(policy)), policy};
   double caution = 1;
-  while (std::isfinite(plan.error)) {
-    const double rounding = std::max(core::kRoundoff * plan.largest_size(), kLeastMargin / 8);
-    const double threshold = caution * std::max(least_gain, rounding);
+  while (plan.proved()) {
+    const double rounding =
+        std::max(core::kRoundoff * std::min(plan.largest_size(), 1.0), kLeastMargin / 8);
     policy = plan.policy;
-    const double gain = improve(graph, arrivals, plan.values, threshold, policy);
-    if (gain == 0) break;
-    // A gain within the error may be none. Asking for more each time rules out a cycle of them.
-    const bool doubtful = gain <= 2 * plan.error;
+    const Gain gain =
+        improve(graph, arrivals, plan, least_gain > 0 ? least_gain : rounding, caution, policy);
+    if (gain == Gain::kNoSwitch) break;
+    // Asking for more each time rules out a cycle of doubtful gains.
+    const bool doubtful = gain == Gain::kDoubtful;
     if (doubtful) caution *= 2;
 
     const DecisionGraph chain = graph.follow(policy);
@@ -116,7 +132,7 @@ Plan maximize_from(const DecisionGraph& graph, std::vector<std::uint32_t> policy
       break;
     }
     ChainValues improved = evaluate_chain(chain);
-    if (std::isfinite(improved.error)) {
+    if (improved.proved()) {
       plan = {std::move(improved), policy};
     } else {
       // Tiny gains can buy episodes too long to evaluate. Try again with the larger ones only.

@@ -17,7 +17,8 @@ struct Plan : ChainValues {
 };
 
 /// Policy iteration for the most total reward, in a graph where every state can be sure to end.
-/// It ignores gains below `least_gain`, and below rounding.
+/// It ignores gains below the rounding of a state's value, and below `least_gain`. If that is 0,
+/// it stands for the rounding of the largest value, or of 1 if that is less.
 [[nodiscard]] Plan maximize(const DecisionGraph& graph, double least_gain = 0);
 
 /// The same, from a given policy that is sure to end.

@@ -75,4 +75,17 @@ Endings find_endings(const DecisionGraph& graph) {
   return endings;
 }
 
+DecisionGraph stop_where_endless(const DecisionGraph& chain, const Endings& endings) {
+  DecisionGraph ending;
+  for (std::uint32_t state = 0; state < chain.states(); ++state) {
+    if (endings.can_end(state)) {
+      ending.add(chain[state], chain.edges(state));
+    } else {
+      ending.add(kStop);
+    }
+    ending.finish_state();
+  }
+  return ending;
+}
+
 }  // namespace rollcast::exact

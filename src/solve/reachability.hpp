@@ -45,4 +45,7 @@ struct Endings {
 
 [[nodiscard]] Endings find_endings(const DecisionGraph& graph);
 
+/// `chain`, with a stop in each state from which it may never end.
+[[nodiscard]] DecisionGraph stop_where_endless(const DecisionGraph& chain, const Endings& endings);
+
 }  // namespace rollcast::exact

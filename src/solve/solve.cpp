@@ -1,177 +1,130 @@
 #include <algorithm>
-#include <cmath>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
-
-#include <rollcast/core/dynamic_programming.hpp>
-#include <rollcast/error.hpp>
+#include <rollcast/core/value_task.hpp>
 #include <rollcast/solve.hpp>
 
 #include "cpu/parallel.hpp"
-#include "solve/thread_team.hpp"
+#include "model/policy_copy.hpp"
+#include "solve/mirror.hpp"
+#include "solve/request.hpp"
+#include "solve/run_task.hpp"
 #include "solve/total_reward.hpp"
+#include "solve/verdict.hpp"
 #include "solve/wide.hpp"
 
 namespace rollcast {
 namespace {
 
-/// With fewer outcomes than this, a sweep is over before other threads could join it.
-constexpr std::size_t kOutcomesWorthThreads = 1U << 15;
+double mean_of(std::span<const double> values) {
+  if (std::ranges::max(values) == core::kUnbounded) return core::kUnbounded;
+  exact::Wide sum;
+  for (const double value : values) sum += value;
+  return sum.high / static_cast<double>(values.size());
+}
 
-/// Iterations aim this far inside the tolerance. At the default, actions that are exactly as good
-/// then always tie.
-constexpr double kAim = 0.25;
+/// Finds the values of a model: by sweeps where they apply, and on its graph where they fall short.
+class ValueFinder {
+ public:
+  ValueFinder(const Context& context, const Mdp& mdp, const SolveOptions& options)
+      : mdp_(mdp),
+        objective_(exact::checked_objective(mdp, options)),
+        effort_(exact::guess_effort(mdp)),
+        context_(exact::can_sweep(mdp) ? exact::context_for(context, mdp, effort_.sweeps)
+                                       : context),
+        accuracy_(mdp.instances(), core::kUnproved) {
+    result_.backend = exact::host_backend(context);
+    result_.steps = mdp.horizon().value_or(1);
+    result_.states = mdp.states();
+    result_.instance_values.resize(mdp.instances());
+    result_.state_values.resize(per_instance() * mdp.instances());
+  }
 
-/// An error bound, beside the size of the values that it is for.
-struct Accuracy {
-  double error = 0;
-  double largest_value = 0;
+  [[nodiscard]] std::size_t per_instance() const {
+    return std::size_t{result_.steps} * result_.states;
+  }
 
-  /// Adds the rounding of the final values to `solver_error`, and that of their means.
-  Accuracy(double solver_error, std::span<const double> values) {
-    for (const double value : values) {
-      if (std::isfinite(value)) largest_value = std::max(largest_value, std::abs(value));
+  /// Fills `labels` too.
+  void sweep_for_the_best(std::span<std::uint32_t> labels) {
+    if (!exact::can_sweep(mdp_)) return;
+    exact::Mirror<std::uint32_t> chosen(context_, labels);
+    sweep(core::ValueTask<core::BestAction>{.labels = chosen.data()});
+    chosen.download();
+  }
+
+  void sweep_for(const Policy& policy, bool counts_steps) {
+    if (!exact::can_sweep(mdp_)) return;
+    const model::PolicyCopy copy(context_, policy);
+    sweep(core::ValueTask<core::PolicyAction>{.rule = {copy.view()}, .counts_steps = counts_steps});
+  }
+
+  /// `on_graph(instance, values)` finds the values of an instance that is not yet accurate enough.
+  template <class OnGraph>
+  [[nodiscard]] Values finish(const OnGraph& on_graph) && {
+    const exact::Starts starts(exact::can_sweep(mdp_) ? context_ : Context::reference(), mdp_);
+    std::vector<double> errors(mdp_.instances());
+    const auto judge = [&](std::uint32_t instance, bool is_final) {
+      const exact::Verdict verdict(starts, instance, values_of(instance), accuracy_[instance],
+                                   objective_.tolerance);
+      if (is_final && !verdict.passes()) verdict.refuse(mdp_, instance, objective_.tolerance);
+      result_.instance_values[instance] = verdict.value();
+      errors[instance] = verdict.error();
+      return verdict.passes();
+    };
+    std::vector<std::uint32_t> left;
+    for (std::uint32_t instance = 0; instance < mdp_.instances(); ++instance) {
+      if (!judge(instance, objective_.horizon > 0)) left.push_back(instance);
     }
-    error = solver_error + 4 * core::kRoundoff * largest_value;
+    cpu::parallel_for(context_.threads(), left.size(), 1, [&](std::size_t i, std::size_t /*end*/) {
+      accuracy_[left[i]] = on_graph(left[i], values_of(left[i]));
+      judge(left[i], true);
+    });
+
+    result_.value = mean_of(result_.instance_values);
+    result_.error_bound = std::ranges::max(errors);
+    for (const core::Accuracy& accuracy : accuracy_) {
+      result_.state_error_bound = std::max(result_.state_error_bound, accuracy.everywhere.relative);
+    }
+    return std::move(result_);
   }
 
-  [[nodiscard]] bool meets(double tolerance) const {
-    return error <= tolerance * std::max(1.0, largest_value);
+ private:
+  [[nodiscard]] std::span<double> values_of(std::uint32_t instance) {
+    return std::span(result_.state_values).subspan(instance * per_instance(), per_instance());
   }
+
+  template <class Rule>
+  void sweep(core::ValueTask<Rule> task) {
+    exact::Mirror<double> values(context_, result_.state_values);
+    task.model = mdp_.view(context_);
+    task.objective = objective_;
+    task.values = values.data();
+    accuracy_ = exact::TaskRunner(context_, task, effort_).run();
+    values.download();
+    result_.backend = context_.backend();
+  }
+
+  Mdp mdp_;
+  core::Objective objective_;
+  exact::Effort effort_;
+  Context context_;
+  std::vector<core::Accuracy> accuracy_;
+  Values result_;
 };
-
-void require_accuracy(const Mdp& mdp, std::uint32_t instance, Accuracy accuracy, double tolerance) {
-  if (accuracy.meets(tolerance)) return;
-  const std::string place = mdp.instances() > 1 ? fmt::format(" for instance {}", instance) : "";
-  if (!std::isfinite(accuracy.error)) {
-    throw InvalidArgument(
-        fmt::format("no error bound could be proved{}, because episodes can last too long for "
-                    "float64; set a horizon or a lower discount",
-                    place));
-  }
-  throw InvalidArgument(fmt::format(
-      "the error bound reached{} is {:.3g} on values up to {:.3g}, which misses the tolerance of "
-      "{:.3g}; raise the tolerance",
-      place, accuracy.error, accuracy.largest_value, tolerance));
-}
-
-/// Checks the request, and makes room for its answer.
-Values allocate_values(const Mdp& mdp, const SolveOptions& options) {
-  if (!std::isfinite(options.tolerance) || options.tolerance <= 0) {
-    throw InvalidArgument(
-        fmt::format("the tolerance is {}; expected a finite number above 0", options.tolerance));
-  }
-  Values values{.steps = mdp.horizon().value_or(1), .states = mdp.states()};
-  const std::uint64_t per_instance = std::uint64_t{values.steps} * values.states;
-  if (mdp.horizon() && per_instance > kMaxHorizonValues / mdp.instances()) {
-    throw InvalidArgument(
-        fmt::format("instances x horizon x states is {} x {} x {}; expected at most {} values in "
-                    "all, so shorten the horizon or use a discount instead",
-                    mdp.instances(), values.steps, values.states, kMaxHorizonValues));
-  }
-  values.instance_values.resize(mdp.instances());
-  values.state_values.resize(per_instance * mdp.instances());
-  return values;
-}
-
-double value_at_start(const core::ModelView& model, std::uint32_t instance,
-                      std::span<const double> values) {
-  exact::Wide sum;
-  exact::Wide mass;
-  const core::Range starts = model.starts(instance);
-  for (std::uint32_t i = starts.begin; i < starts.end; ++i) {
-    sum += model.start_probability[i] * values[model.start_state[i]];
-    mass += model.start_probability[i];
-  }
-  return sum.high / mass.high;
-}
-
-/// Completes `result`. `fill(team, instance, values)` finds one instance's values and returns their
-/// error bound. Threads take instances if there are enough, and otherwise share each one's states.
-template <class Fill>
-void fill_instances(const Context& context, const Mdp& mdp, double tolerance, Values& result,
-                    const Fill& fill) {
-  const core::ModelView model = mdp.view();
-  const std::size_t per_instance = result.state_values.size() / model.instances;
-  std::vector<double> errors(model.instances);
-  const auto fill_range = [&](const auto& team, std::size_t begin, std::size_t end) {
-    for (auto instance = static_cast<std::uint32_t>(begin); instance < end; ++instance) {
-      const auto values =
-          std::span(result.state_values).subspan(instance * per_instance, per_instance);
-      const Accuracy accuracy(fill(team, instance, values), values);
-      require_accuracy(mdp, instance, accuracy, tolerance);
-      errors[instance] = accuracy.error;
-      result.instance_values[instance] = value_at_start(model, instance, values);
-    }
-  };
-
-  const bool sweeps = mdp.horizon() || mdp.discount() < 1;
-  const std::size_t outcomes_a_sweep = mdp.outcome_count() / model.instances / model.steps;
-  if (sweeps && model.instances < context.threads() && outcomes_a_sweep >= kOutcomesWorthThreads) {
-    fill_range(exact::ThreadTeam(context.threads()), 0, model.instances);
-  } else {
-    cpu::parallel_for(
-        context.threads(), model.instances, 1,
-        [&](std::size_t begin, std::size_t end) { fill_range(core::SerialTeam{}, begin, end); });
-  }
-
-  exact::Wide sum;
-  for (const double value : result.instance_values) sum += value;
-  result.value = sum.high / model.instances;
-  result.error_bound = std::ranges::max(errors);
-}
-
-template <class Team>
-double solve_discounted(const Team& team, const Mdp& mdp, std::uint32_t instance, double tolerance,
-                        std::span<double> values, std::span<std::uint32_t> actions) {
-  const core::ModelView model = mdp.view();
-  const core::BestAction improve{.actions = actions.data(), .lowest_tied = false};
-  const core::PolicyAction follow{
-      {.tables = 1, .steps = 1, .states = model.states, .rules = actions.data()}};
-  std::vector<double> scratch(model.states);
-  double error =
-      core::modified_policy_iteration(team, model, instance, mdp.discount(), kAim * tolerance,
-                                      improve, follow, values.data(), scratch.data());
-  if (!Accuracy(error, values).meets(tolerance)) {
-    error = exact::solve_total_reward(mdp, instance, kAim * tolerance, values, actions);
-  }
-  const core::Lookahead ahead{model, instance, 0, mdp.discount(), values.data()};
-  core::sweep(team, ahead, core::BestAction{actions.data()}, scratch.data());
-  return error;
-}
-
-template <class Team>
-double evaluate_discounted(const Team& team, const Mdp& mdp, const Policy& policy,
-                           std::uint32_t instance, double tolerance, std::span<double> values) {
-  const core::PolicyAction follow{policy.view()};
-  std::vector<double> scratch(mdp.states());
-  const double error =
-      core::modified_policy_iteration(team, mdp.view(), instance, mdp.discount(), kAim * tolerance,
-                                      follow, follow, values.data(), scratch.data());
-  if (Accuracy(error, values).meets(tolerance)) return error;
-  return exact::evaluate_total_reward(mdp, policy, instance, values);
-}
 
 }  // namespace
 
 Solution solve(const Context& context, const Mdp& mdp, const SolveOptions& options) {
-  Solution solution{allocate_values(mdp, options)};
-  std::vector<std::uint32_t> labels(solution.state_values.size());
-  const auto solve_one = [&](const auto& team, std::uint32_t instance, std::span<double> values) {
-    const auto actions = std::span(labels).subspan(instance * values.size(), values.size());
-    if (mdp.horizon()) {
-      return core::backward_induction(team, mdp.view(), instance, mdp.discount(), solution.steps,
-                                      core::BestAction{actions.data()}, values.data());
-    }
-    if (mdp.discount() < 1) {
-      return solve_discounted(team, mdp, instance, options.tolerance, values, actions);
-    }
-    return exact::solve_total_reward(mdp, instance, kAim * options.tolerance, values, actions);
-  };
-  fill_instances(context, mdp, options.tolerance, solution, solve_one);
+  ValueFinder finder(context, mdp, options);
+  std::vector<std::uint32_t> labels(finder.per_instance() * mdp.instances());
+  finder.sweep_for_the_best(labels);
+  Solution solution{std::move(finder).finish([&](std::uint32_t instance, std::span<double> values) {
+    return exact::solve_total_reward(
+        mdp, instance, core::kAim * options.tolerance, values,
+        std::span(labels).subspan(instance * values.size(), values.size()));
+  })};
   solution.policy = Policy::deterministic(mdp, std::move(labels),
                                           {.steps = solution.steps, .instances = mdp.instances()});
   return solution;
@@ -179,21 +132,38 @@ Solution solve(const Context& context, const Mdp& mdp, const SolveOptions& optio
 
 Values evaluate(const Context& context, const Mdp& mdp, const Policy& policy,
                 const SolveOptions& options) {
-  Values result = allocate_values(mdp, options);
+  ValueFinder finder(context, mdp, options);
   policy.check_fits(mdp);
-  const auto evaluate_one = [&](const auto& team, std::uint32_t instance,
-                                std::span<double> values) {
-    if (mdp.horizon()) {
-      return core::backward_induction(team, mdp.view(), instance, mdp.discount(), result.steps,
-                                      core::PolicyAction{policy.view()}, values.data());
-    }
-    if (mdp.discount() < 1) {
-      return evaluate_discounted(team, mdp, policy, instance, options.tolerance, values);
-    }
+  finder.sweep_for(policy, false);
+  return std::move(finder).finish([&](std::uint32_t instance, std::span<double> values) {
     return exact::evaluate_total_reward(mdp, policy, instance, values);
-  };
-  fill_instances(context, mdp, options.tolerance, result, evaluate_one);
-  return result;
+  });
+}
+
+Values expected_length(const Context& context, const Mdp& mdp, const Policy& policy,
+                       const SolveOptions& options) {
+  const Mdp undiscounted = mdp.with_discount(1);
+  ValueFinder finder(context, undiscounted, options);
+  policy.check_fits(mdp);
+  finder.sweep_for(policy, true);
+  return std::move(finder).finish([&](std::uint32_t instance, std::span<double> values) {
+    return exact::count_total_steps(undiscounted, policy, instance, values);
+  });
+}
+
+Suboptimality suboptimality(const Context& context, const Mdp& mdp, const Policy& policy,
+                            const SolveOptions& options) {
+  const Values earned = evaluate(context, mdp, policy, options);
+  const Solution best = solve(context, mdp, options);
+  Suboptimality gap{.instance_values = best.instance_values, .backend = best.backend};
+  for (std::uint32_t instance = 0; instance < mdp.instances(); ++instance) {
+    double& value = gap.instance_values[instance];
+    value = std::max(value - earned.instance_values[instance], 0.0);
+  }
+  gap.value = mean_of(gap.instance_values);
+  gap.error_bound = best.error_bound + earned.error_bound +
+                    2 * core::kRoundoff * std::ranges::max(gap.instance_values);
+  return gap;
 }
 
 }  // namespace rollcast

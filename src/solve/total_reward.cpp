@@ -50,16 +50,44 @@ SolvedGraph solve_graph(const Mdp& mdp, std::uint32_t instance) {
                                     fault, mdp.describe(state, {.instance = instance}), cause));
 }
 
+/// Sums up `errors`, which are empty if none could be proved, where the values are finite.
+core::Accuracy summarize(const Mdp& mdp, std::uint32_t instance, std::span<const double> values,
+                         std::span<const double> errors) {
+  if (errors.empty()) return core::kUnproved;
+  core::Accuracy accuracy;
+  const auto include = [&](core::ErrorBound& bound, std::uint32_t state) {
+    if (std::isfinite(values[state])) bound.include({values[state], values[state]}, errors[state]);
+  };
+  const core::ModelView model = mdp.view();
+  for (std::uint32_t state = 0; state < model.states; ++state) include(accuracy.everywhere, state);
+  const core::Range starts = model.starts(instance);
+  for (std::uint32_t i = starts.begin; i < starts.end; ++i) {
+    include(accuracy.at_start, model.start_state[i]);
+  }
+  return accuracy;
+}
+
+/// Fills `values` with those of `chain`, and with `endless` where it may never end.
+core::Accuracy evaluate_where_it_ends(const Mdp& mdp, std::uint32_t instance,
+                                      const DecisionGraph& chain, const Endings& endings,
+                                      double endless, std::span<double> values) {
+  const ChainValues result = evaluate_chain(stop_where_endless(chain, endings));
+  for (std::uint32_t state = 0; state < chain.states(); ++state) {
+    values[state] = endings.can_end(state) ? result.values[state].high : endless;
+  }
+  return summarize(mdp, instance, values, result.errors);
+}
+
 }  // namespace
 
-double solve_total_reward(const Mdp& mdp, std::uint32_t instance, double tolerance,
-                          std::span<double> values, std::span<std::uint32_t> actions) {
+core::Accuracy solve_total_reward(const Mdp& mdp, std::uint32_t instance, double tolerance,
+                                  std::span<double> values, std::span<std::uint32_t> actions) {
   const SolvedGraph solved = solve_graph(mdp, instance);
   if (const auto state = solved.plan.unbounded_state) {
     refuse(mdp, instance, *state, "unbounded", "a policy can gain reward for ever");
   }
-  if (!std::isfinite(solved.plan.error)) return core::kUnbounded;
-  const UpperBound above = bound_from_above(solved.reduced, solved.plan, tolerance / 4);
+  if (!solved.plan.proved()) return core::kUnproved;
+  UpperBound above = bound_from_above(solved.reduced, solved.plan, tolerance / 4);
   if (const auto state = above.balanced_state) {
     refuse(mdp, instance, *state, "undefined",
            "a policy can loop for ever on rewards that cancel to within rounding");
@@ -76,31 +104,34 @@ double solve_total_reward(const Mdp& mdp, std::uint32_t instance, double toleran
     values[state] =
         solved.endings.can_end(state) ? solved.plan.values[state].high : -core::kUnbounded;
   }
-  if (mdp.discount() == 1 && std::isfinite(above.gap)) choose_labels(solved, actions);
-  return std::max(solved.plan.error, above.gap);
+  if (mdp.discount() < 1) {
+    const core::Lookahead ahead{model, instance, 0, mdp.discount(), values.data()};
+    for (std::uint32_t state = 0; state < model.states; ++state) {
+      actions[state] = core::BestAction{}.labelled(ahead, state).action;
+    }
+  } else if (!above.gaps.empty()) {
+    choose_labels(solved, actions);
+  }
+  for (std::size_t state = 0; state < above.gaps.size(); ++state) {
+    above.gaps[state] = std::max(above.gaps[state], solved.plan.errors[state]);
+  }
+  return summarize(mdp, instance, values, above.gaps);
 }
 
-double evaluate_total_reward(const Mdp& mdp, const Policy& policy, std::uint32_t instance,
-                             std::span<double> values) {
+core::Accuracy evaluate_total_reward(const Mdp& mdp, const Policy& policy, std::uint32_t instance,
+                                     std::span<double> values) {
   const DecisionGraph chain = make_chain(mdp, policy, instance);
   const Endings endings = find_endings(chain);
   require_termination(mdp, instance, endings);
+  return evaluate_where_it_ends(mdp, instance, chain, endings,
+                                std::numeric_limits<double>::quiet_NaN(), values);
+}
 
-  DecisionGraph ending;
-  for (std::uint32_t state = 0; state < chain.states(); ++state) {
-    if (endings.can_end(state)) {
-      ending.add(chain[state], chain.edges(state));
-    } else {
-      ending.add(kStop);
-    }
-    ending.finish_state();
-  }
-  const ChainValues result = evaluate_chain(ending);
-  for (std::uint32_t state = 0; state < chain.states(); ++state) {
-    values[state] = endings.can_end(state) ? result.values[state].high
-                                           : std::numeric_limits<double>::quiet_NaN();
-  }
-  return result.error;
+core::Accuracy count_total_steps(const Mdp& mdp, const Policy& policy, std::uint32_t instance,
+                                 std::span<double> values) {
+  const DecisionGraph chain = make_chain(mdp, policy, instance).paying_durations();
+  return evaluate_where_it_ends(mdp, instance, chain, find_endings(chain), core::kUnbounded,
+                                values);
 }
 
 }  // namespace rollcast::exact

@@ -51,7 +51,7 @@ std::vector<double> find_ceilings(const DecisionGraph& graph) {
 /// `graph`, with each choice paying a little more than its advantage, and ending at the `capped`
 /// states. Choices keep their numbers.
 DecisionGraph pay_advantages(const DecisionGraph& graph, const std::vector<double>& advantages,
-                             const std::vector<bool>& capped, double margin) {
+                             const std::vector<bool>& capped, std::span<const double> margins) {
   const auto end_if_capped = [&](std::uint32_t state) { return capped[state] ? kNone : state; };
   DecisionGraph paid;
   for (std::uint32_t state = 0; state < graph.states(); ++state) {
@@ -60,7 +60,7 @@ DecisionGraph pay_advantages(const DecisionGraph& graph, const std::vector<doubl
         paid.add(kStop);
       } else {
         const double payment =
-            advantages[choice] + std::abs(advantages[choice]) * kHeadroom + margin;
+            advantages[choice] + std::abs(advantages[choice]) * kHeadroom + margins[state];
         paid.add(graph[choice].paying(payment), graph.edges(choice), end_if_capped);
       }
     }
@@ -69,10 +69,27 @@ DecisionGraph pay_advantages(const DecisionGraph& graph, const std::vector<doubl
   return paid;
 }
 
+/// Where a proof takes its slack from. Shared slack proves more, but lets huge values blur the
+/// bounds of the others.
+enum class Slack : std::uint8_t { kLocal, kShared };
+
+/// The slack that each state adds to its payments, given the `largest` advantage.
+std::vector<double> find_margins(const Plan& plan, double largest, Slack slack) {
+  std::vector<double> margins(plan.values.size());
+  for (std::size_t state = 0; state < margins.size(); ++state) {
+    const double nearby =
+        std::max(kOrdinaryNoise * core::scale_of(plan.values[state].high), plan.errors[state]);
+    const double size = slack == Slack::kShared ? largest : std::min(largest, nearby);
+    margins[state] = std::max(size * kHeadroom, kLeastMargin);
+  }
+  return margins;
+}
+
 /// If no choice has a positive advantage over V + W, then no policy earns more than V + W. The W
 /// tried here is the most that the advantages over V can add up to along an episode: about the
 /// rounding of one step, times the most expected steps among the choices that nearly tie.
-UpperBound bound_by_advantages(const DecisionGraph& graph, const Plan& plan, double negligible) {
+UpperBound bound_by_advantages(const DecisionGraph& graph, const Plan& plan, double negligible,
+                               Slack slack) {
   // Where every action is as good as any, as on a noisy grid with a sure goal, a policy can dawdle
   // for longer than W can express. The ceiling bounds those states instead.
   const std::vector<double> ceilings = find_ceilings(graph);
@@ -82,7 +99,7 @@ UpperBound bound_by_advantages(const DecisionGraph& graph, const Plan& plan, dou
   for (std::uint32_t state = 0; state < graph.states(); ++state) {
     const Wide value = plan.values[state];
     const double gap = (ceilings[state] - value.high) - value.low;
-    capped[state] = gap <= negligible * std::max(1.0, std::abs(value.high));
+    capped[state] = gap <= negligible * (slack == Slack::kShared ? core::scale_of(value.high) : 1);
     if (capped[state]) {
       capped_gap = std::max(capped_gap, gap);
       continue;
@@ -91,23 +108,47 @@ UpperBound bound_by_advantages(const DecisionGraph& graph, const Plan& plan, dou
       advantages[choice] = graph.advantage(choice, plan.values).at_most();
     }
   }
+  std::vector<double> gaps(graph.states(), capped_gap);
   const double largest = std::ranges::max(advantages);
-  if (largest <= 0) return {.gap = capped_gap};
+  if (largest <= 0) return {.gaps = gaps};
 
-  const double margin = std::max(largest * kHeadroom, kLeastMargin);
-  const DecisionGraph paid = pay_advantages(graph, advantages, capped, margin);
-  const Plan most = maximize_from(paid, plan.policy, margin / 8);
-  if (most.unbounded_state) return {core::kUnbounded, most.unbounded_state};
+  const std::vector<double> margins = find_margins(plan, largest, slack);
+  const DecisionGraph paid = pay_advantages(graph, advantages, capped, margins);
+  const Plan most = maximize_from(paid, plan.policy, std::ranges::min(margins) / 8);
+  if (most.unbounded_state) return {.balanced_state = most.unbounded_state};
 
-  double gap = 0;
   for (std::uint32_t choice = 0; choice < graph.choices(); ++choice) {
     const std::uint32_t state = graph[choice].state;
     if (capped[state]) continue;
     const bool proved = advantages[choice] + paid.drift(choice, most.values).at_most() < 0;
-    if (!proved) return {.gap = core::kUnbounded};
-    gap = std::max(gap, most.values[state].high);
+    if (!proved) return {};
+    gaps[state] = (capped_gap + std::max(most.values[state].high, 0.0)) * (1 + 4 * core::kRoundoff);
   }
-  return {.gap = (capped_gap + gap) * (1 + 4 * core::kRoundoff)};
+  return {.gaps = gaps};
+}
+
+/// Lowers `gaps` to those that `other` has proved.
+void tighten(std::vector<double>& gaps, std::vector<double> other) {
+  for (std::size_t state = 0; state < std::min(gaps.size(), other.size()); ++state) {
+    other[state] = std::min(other[state], gaps[state]);
+  }
+  if (!other.empty()) gaps = std::move(other);
+}
+
+bool are_tight(std::span<const double> gaps, const Plan& plan, double negligible) {
+  for (std::size_t state = 0; state < gaps.size(); ++state) {
+    if (gaps[state] > 2 * negligible * core::scale_of(plan.values[state].high)) return false;
+  }
+  return !gaps.empty();
+}
+
+UpperBound bound_with_either_slack(const DecisionGraph& graph, const Plan& plan,
+                                   double negligible) {
+  UpperBound bound = bound_by_advantages(graph, plan, negligible, Slack::kLocal);
+  if (!bound.balanced_state && !are_tight(bound.gaps, plan, negligible)) {
+    tighten(bound.gaps, bound_by_advantages(graph, plan, negligible, Slack::kShared).gaps);
+  }
+  return bound;
 }
 
 /// `graph`, with free passage between neighbours whose values differ by at most `flat`.
@@ -138,25 +179,27 @@ DecisionGraph level_plateaus(const DecisionGraph& graph, std::span<const Wide> v
 }
 
 /// Free passage can only raise the optimum, and leaves no plateau for a policy to dawdle on.
-double bound_by_levelling(const DecisionGraph& graph, const Plan& plan, double negligible) {
+std::vector<double> bound_by_levelling(const DecisionGraph& graph, const Plan& plan,
+                                       double negligible) {
   const DecisionGraph level = level_plateaus(graph, plan.values, negligible / 64);
   const Plan relaxed = maximize(level);
-  if (relaxed.unbounded_state || !std::isfinite(relaxed.error)) return core::kUnbounded;
-  double rise = 0;
-  for (std::uint32_t state = 0; state < graph.states(); ++state) {
+  if (relaxed.unbounded_state || !relaxed.proved()) return {};
+  std::vector<double> gaps = bound_with_either_slack(level, relaxed, negligible).gaps;
+  for (std::size_t state = 0; state < gaps.size(); ++state) {
     const Wide above = relaxed.values[state];
     const Wide below = plan.values[state];
-    rise = std::max(rise, (above.high - below.high) + (above.low - below.low));
+    const double rise = std::max(0.0, (above.high - below.high) + (above.low - below.low));
+    gaps[state] = (rise + gaps[state]) * (1 + 4 * core::kRoundoff);
   }
-  return (rise + bound_by_advantages(level, relaxed, negligible).gap) * (1 + 4 * core::kRoundoff);
+  return gaps;
 }
 
 }  // namespace
 
 UpperBound bound_from_above(const DecisionGraph& graph, const Plan& plan, double negligible) {
-  UpperBound bound = bound_by_advantages(graph, plan, negligible);
-  if (!bound.balanced_state && bound.gap > 2 * negligible * std::max(1.0, plan.largest_size())) {
-    bound.gap = std::min(bound.gap, bound_by_levelling(graph, plan, negligible));
+  UpperBound bound = bound_with_either_slack(graph, plan, negligible);
+  if (!bound.balanced_state && !are_tight(bound.gaps, plan, negligible)) {
+    tighten(bound.gaps, bound_by_levelling(graph, plan, negligible));
   }
   return bound;
 }

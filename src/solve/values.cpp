@@ -1,36 +1,37 @@
-#include <algorithm>
 #include <cstddef>
 
 #include <fmt/core.h>
 
-#include <rollcast/core/bellman.hpp>
+#include <rollcast/core/action_tables.hpp>
 #include <rollcast/error.hpp>
 #include <rollcast/solve.hpp>
 
+#include "backend/for_each.hpp"
 #include "model/checks.hpp"
+#include "solve/mirror.hpp"
+#include "solve/request.hpp"
 
 namespace rollcast {
 namespace {
 
-/// Checks `state` and `at`, and returns `at` without the dimensions that `values` do not have.
-At checked_place(const Values& values, std::uint32_t state, At at) {
-  const std::size_t instances = values.instance_values.size();
-  const At place{.step = values.steps > 1 ? at.step : 0,
-                 .instance = instances > 1 ? at.instance : 0};
-  model::check_index("state", state, values.states);
-  model::check_index("step", place.step, values.steps);
-  model::check_index("instance", place.instance, instances);
-  return place;
-}
+constexpr std::size_t kPlacesPerPiece = 4096;
 
-std::size_t table_offset(const Values& values, At at) {
-  return (std::size_t{at.instance} * values.steps + at.step) * values.states;
+/// Checks `state` and `at`, and returns their index in `state_values`.
+std::uint32_t checked_place(const Values& values, std::uint32_t state, At at) {
+  const std::size_t instances = values.instance_values.size();
+  const std::uint32_t step = values.steps > 1 ? at.step : 0;
+  const std::uint32_t instance = instances > 1 ? at.instance : 0;
+  model::check_index("state", state, values.states);
+  model::check_index("step", step, values.steps);
+  model::check_index("instance", instance, instances);
+  return (instance * values.steps + step) * values.states + state;
 }
 
 void check_belong_together(const Mdp& mdp, const Values& values) {
   const std::uint32_t steps = mdp.horizon().value_or(1);
   if (values.instance_values.size() != mdp.instances() || values.steps != steps ||
-      values.states != mdp.states()) {
+      values.states != mdp.states() ||
+      values.state_values.size() != std::size_t{mdp.instances()} * steps * mdp.states()) {
     throw InvalidArgument(fmt::format(
         "the values are for {} x {} x {} instances, steps and states; the model has {} x {} x {}",
         values.instance_values.size(), values.steps, values.states, mdp.instances(), steps,
@@ -38,39 +39,63 @@ void check_belong_together(const Mdp& mdp, const Values& values) {
   }
 }
 
+core::ValuesView view_of(const Mdp& mdp, const core::ModelView& model, const double* values) {
+  return {model, mdp.horizon().value_or(0), mdp.discount(), values};
+}
+
+/// A `T` for each (place, action), which `Fill` writes.
+template <class T, class Fill>
+std::vector<T> action_table(const Context& context, const Mdp& mdp, const Values& values) {
+  check_belong_together(mdp, values);
+  const Context chosen = exact::context_for(context, mdp, 1);
+  const std::size_t places = values.state_values.size();
+  const double bytes = static_cast<double>(places * mdp.actions()) * sizeof(T);
+  for (const Context& holder : {Context::reference(), chosen}) {
+    holder.require_memory(bytes, "a table of every state's actions");
+  }
+  std::vector<T> table(places * mdp.actions());
+  exact::Mirror<const double> input(chosen, values.state_values);
+  exact::Mirror<T> output(chosen, table);
+  input.upload();
+  backend::for_each(chosen, static_cast<std::uint32_t>(places), kPlacesPerPiece,
+                    Fill{view_of(mdp, mdp.view(chosen), input.data()), output.data()});
+  output.download();
+  return table;
+}
+
 }  // namespace
 
 double Values::of(std::uint32_t state, At at) const {
-  return state_values[table_offset(*this, checked_place(*this, state, at)) + state];
+  return state_values[checked_place(*this, state, at)];
+}
+
+std::vector<double> q_values(const Context& context, const Mdp& mdp, const Values& values) {
+  return action_table<double, core::FillActionValues>(context, mdp, values);
+}
+
+std::vector<std::uint8_t> optimal_action_mask(const Context& context, const Mdp& mdp,
+                                              const Solution& solution) {
+  return action_table<std::uint8_t, core::MarkOptimalActions>(context, mdp, solution);
 }
 
 std::vector<double> action_values(const Mdp& mdp, const Values& values, std::uint32_t state,
                                   At at) {
   check_belong_together(mdp, values);
-  at = checked_place(values, state, at);
-  const double* next_values = values.state_values.data() + table_offset(values, at);
-  if (mdp.horizon()) {
-    next_values = at.step + 1 < values.steps ? next_values + values.states : nullptr;
-  }
-  const core::Lookahead ahead{mdp.view(), at.instance, at.step, mdp.discount(), next_values};
-  std::vector<double> result(mdp.actions(), -core::kUnbounded);
-  for (std::uint32_t action = 0; action < mdp.actions(); ++action) {
-    const std::size_t row = ahead.first_row(state) + action;
-    if (ahead.model.available(row)) result[action] = ahead.action_value(row);
-  }
+  std::vector<double> result(mdp.actions());
+  view_of(mdp, mdp.view(), values.state_values.data())
+      .fill_action_values(checked_place(values, state, at), result.data());
   return result;
 }
 
 std::vector<std::uint32_t> optimal_actions(const Mdp& mdp, const Solution& solution,
                                            std::uint32_t state, At at) {
-  const std::vector<double> values = action_values(mdp, solution, state, at);
-  const double best = std::ranges::max(values);
-  const At place = checked_place(solution, state, at);
+  check_belong_together(mdp, solution);
+  std::vector<std::uint8_t> marks(mdp.actions());
+  view_of(mdp, mdp.view(), solution.state_values.data())
+      .mark_optimal_actions(checked_place(solution, state, at), marks.data());
   std::vector<std::uint32_t> tied;
   for (std::uint32_t action = 0; action < mdp.actions(); ++action) {
-    if (mdp.available(state, action, place) && values[action] >= best - core::tie_width(best)) {
-      tied.push_back(action);
-    }
+    if (marks[action] != 0) tied.push_back(action);
   }
   return tied;
 }

@@ -176,5 +176,24 @@ TEST(BruteForce, AgreesOnTheTotalReward) {
   EXPECT_GT(solved_count, 400);
 }
 
+void expect_each_within_its_bound(const Values& values, const Vector& expected) {
+  EXPECT_LE(values.state_error_bound, 1e-9);
+  EXPECT_LE(std::abs(values.value - expected[0]), values.error_bound);
+  for (std::uint32_t state = 0; state < values.states; ++state) {
+    EXPECT_LE(std::abs(values.of(state) - expected[state]),
+              values.state_error_bound * std::max(1.0, std::abs(values.of(state))));
+  }
+}
+
+TEST(BruteForce, AgreesInEveryStateBesideHugePenalties) {
+  for (std::uint32_t seed = 0; seed < 120; ++seed) {
+    SCOPED_TRACE(seed);
+    const Mdp mdp = random_model(seed, {.penalty = std::array{-1e9, -1e15, -1e25, -1e38}[seed % 4]})
+                        .with_discount(std::array{0.5, 0.99, 0.9999}[seed % 3]);
+    expect_each_within_its_bound(solved(mdp), best_total(mdp));
+    expect_each_within_its_bound(evaluated(mdp), Step(mdp, Policy::uniform()).total());
+  }
+}
+
 }  // namespace
 }  // namespace rollcast::test

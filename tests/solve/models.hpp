@@ -23,6 +23,11 @@ inline Outcome finish(double reward = 0, double probability = 1) {
   return {.probability = probability, .reward = reward, .terminal = true};
 }
 
+/// The model with a horizon, with a discount, and with neither.
+inline std::vector<Mdp> each_objective(const Mdp& mdp) {
+  return {mdp.with_horizon(20), mdp.with_discount(0.9), mdp};
+}
+
 inline Solution solved(const Mdp& mdp) { return solve(Context::reference(), mdp); }
 
 inline Values evaluated(const Mdp& mdp, const Policy& policy = Policy::uniform()) {
@@ -43,7 +48,8 @@ inline void expect_optimum(const Mdp& mdp, double expected) {
 
 /// A square grid where 'H' ends the episode and 'G' does so paying 1. A move slips to each side
 /// with probability `slip`.
-inline Mdp slippery_grid(const std::vector<std::string>& map, double slip, double step_reward = 0) {
+inline Mdp slippery_grid(const std::vector<std::string>& map, double slip, double step_reward = 0,
+                         double hole_reward = 0) {
   constexpr std::array<std::array<int, 2>, 4> kMoves{{{0, -1}, {1, 0}, {0, 1}, {-1, 0}}};
   const int side = static_cast<int>(map.size());
   MdpBuilder builder(side * side, 4);
@@ -54,7 +60,8 @@ inline Mdp slippery_grid(const std::vector<std::string>& map, double slip, doubl
         const auto [down, right] = kMoves[(action + turn) % 4];
         const int row = std::clamp(cell / side + down, 0, side - 1);
         const int column = std::clamp(cell % side + right, 0, side - 1);
-        const double reward = map[row][column] == 'G' ? 1 : step_reward;
+        const char tile = map[row][column];
+        const double reward = tile == 'G' ? 1 : step_reward + (tile == 'H' ? hole_reward : 0);
         builder.add(cell, action, go(row * side + column, reward, turn == 0 ? 1 - 2 * slip : slip));
       }
     }
@@ -74,6 +81,7 @@ struct RandomShape {
   std::uint32_t steps = 1;
   std::uint32_t ends_one_in = 5;  ///< How rare terminal outcomes are; 0 for none.
   bool loops_pay = true;          ///< Whether an outcome that goes on may pay above 0.
+  double penalty = 0;             ///< Added to the reward of one outcome in six.
 };
 
 /// Small whole rewards, often 0, make for ties and free loops.
@@ -92,7 +100,8 @@ inline Mdp random_model(std::uint32_t seed, const RandomShape& shape) {
       const bool terminal = shape.ends_one_in > 0 && below(shape.ends_one_in) == 0;
       const double reward = below(2) == 0 ? 0 : below(terminal || shape.loops_pay ? 6 : 3) - 3.0;
       const double probability = 2.0 * (i + 1) / (count * (count + 1));
-      builder.add(state, action, {probability, below(shape.states), reward, terminal},
+      const double penalty = shape.penalty != 0 && below(6) == 0 ? shape.penalty : 0;
+      builder.add(state, action, {probability, below(shape.states), reward + penalty, terminal},
                   row / shape.actions / shape.states);
     }
   }

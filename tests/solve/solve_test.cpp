@@ -15,11 +15,6 @@ using testing::ElementsAre;
 
 Mdp self_loop(double reward) { return MdpBuilder(1, 1).add(0, 0, go(0, reward)).build(); }
 
-/// The model with a horizon, with a discount, and with neither.
-std::vector<Mdp> each_objective(const Mdp& mdp) {
-  return {mdp.with_horizon(20), mdp.with_discount(0.9), mdp};
-}
-
 TEST(Solve, ZeroRewardsAreWorthZero) {
   for (const Mdp& mdp : each_objective(self_loop(0))) EXPECT_EQ(solved(mdp).value, 0);
 }

@@ -3,27 +3,17 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <rollcast/core/accuracy.hpp>
 #include <rollcast/core/config.hpp>
 #include <rollcast/core/model_view.hpp>
 #include <rollcast/core/policy_view.hpp>
-#include <rollcast/core/team.hpp>
 
 namespace rollcast::core {
 
-/// Twice the most that one float64 operation rounds by, relative to its result.
-inline constexpr double kRoundoff = 0x1p-52;
+/// How far below a best value of at most 1 the value of an action may be and still tie with it.
+inline constexpr double kTie = 1e-9;
 
-/// How far below `best` the value of an action may be and still tie with it.
-[[nodiscard]] ROLLCAST_INLINE double tie_width(double best) {
-  return 1e-9 * greater_of(1, magnitude_of(best));
-}
-
-/// A state's new value, and what decides how much rounding is in it.
-struct Backup {
-  double value = 0;
-  double size = 0;  ///< The mean |Q| of the actions that make up the value.
-  std::uint32_t mixed_actions = 0;
-};
+[[nodiscard]] ROLLCAST_INLINE double tie_width(double best) { return kTie * scale_of(best); }
 
 /// Looks one step ahead, in one instance at one step.
 struct Lookahead {
@@ -32,6 +22,7 @@ struct Lookahead {
   std::uint32_t step;
   double discount;
   const double* next_values;  ///< [state], or null if nothing follows this step.
+  bool counts_steps = false;  ///< Every step pays 1, in place of the model's reward.
 
   [[nodiscard]] ROLLCAST_INLINE std::size_t first_row(std::uint32_t state) const {
     return model.first_row(instance, step, state);
@@ -39,51 +30,113 @@ struct Lookahead {
 
   /// Q of an available row.
   [[nodiscard]] ROLLCAST_INLINE double action_value(std::size_t row) const {
-    if (next_values == nullptr) return model.mean_reward[row];
+    const double reward = counts_steps ? 1 : model.mean_reward[row];
+    if (next_values == nullptr) return reward;
     const Range outcomes = model.outcomes(row);
     double expected = 0;
     for (std::uint32_t i = outcomes.begin; i < outcomes.end; ++i) {
       if (!model.terminal(i)) expected += model.probability[i] * next_values[model.entry[i]];
     }
-    return model.mean_reward[row] + discount * expected;
+    return reward + discount * expected;
+  }
+
+  /// How far action_value may be off, if each next value is off by up to `next_errors`.
+  [[nodiscard]] ROLLCAST_INLINE double action_error(std::size_t row,
+                                                    const double* next_errors) const {
+    const Range outcomes = model.outcomes(row);
+    double size = 0;
+    double inherited = 0;
+    for (std::uint32_t i = outcomes.begin; i < outcomes.end; ++i) {
+      size += model.probability[i] * (counts_steps ? 1 : magnitude_of(model.reward[i]));
+      if (next_values == nullptr || model.terminal(i)) continue;
+      const double weight = discount * model.probability[i];
+      size += weight * magnitude_of(next_values[model.entry[i]]);
+      inherited += weight * next_errors[model.entry[i]];
+    }
+    return inherited + kRoundoff * (outcomes.size() + 4) * (size + inherited);
   }
 };
 
-/// Backs up the best action and notes it in `actions`, which is indexed [step][state].
-struct BestAction {
-  std::uint32_t* actions;
-  /// Note the lowest action that ties. That is the label, but iterating on it need not converge.
-  bool lowest_tied = true;
+/// A state's new value, and what decides how much rounding is in it.
+struct Backup {
+  double value = 0;
+  double size = 0;  ///< The mean |Q| of the actions that make up the value.
+  std::uint32_t mixed_actions = 0;
+  std::uint32_t action = 0;
+};
 
+/// Backs up the best action. A state with no action is worth 0.
+struct BestAction {
+  static constexpr bool kChooses = true;
+
+  /// The action is the lowest of the very best.
   ROLLCAST_INLINE Backup operator()(const Lookahead& ahead, std::uint32_t state) const {
+    double runner_up = 0;
+    return contest(ahead, state, runner_up);
+  }
+
+  /// The action is the lowest that ties. That is the label, but iterating on it need not converge.
+  [[nodiscard]] ROLLCAST_INLINE Backup labelled(const Lookahead& ahead, std::uint32_t state) const {
+    double runner_up = 0;
+    Backup backup = contest(ahead, state, runner_up);
+    const double tied = backup.value - tie_width(backup.value);
+    if (runner_up < tied) return backup;
+    const std::size_t first = ahead.first_row(state);
+    for (std::uint32_t action = 0; action < backup.action; ++action) {
+      if (ahead.model.available(first + action) && ahead.action_value(first + action) >= tied) {
+        backup.action = action;
+        break;
+      }
+    }
+    return backup;
+  }
+
+  /// The value of keeping to the actions that an earlier backup `chose`.
+  [[nodiscard]] ROLLCAST_INLINE double follow(const Lookahead& ahead, std::uint32_t state,
+                                              const std::uint32_t* chose) const {
+    const std::size_t row = ahead.first_row(state) + chose[state];
+    return ahead.model.available(row) ? ahead.action_value(row) : 0;
+  }
+
+  /// How far `backup` may be off. An action that cannot be the best adds nothing.
+  [[nodiscard]] ROLLCAST_INLINE double error(const Lookahead& ahead, std::uint32_t state,
+                                             const Backup& backup,
+                                             const double* next_errors) const {
+    const std::size_t first = ahead.first_row(state);
+    double most = 0;
+    for (std::size_t row = first; row < first + ahead.model.actions; ++row) {
+      if (!ahead.model.available(row)) continue;
+      const double lead = ahead.action_value(row) - backup.value;
+      most = greater_of(most, lead + ahead.action_error(row, next_errors));
+    }
+    return most;
+  }
+
+ private:
+  /// `runner_up` gets the most that a lower action is worth.
+  ROLLCAST_INLINE static Backup contest(const Lookahead& ahead, std::uint32_t state,
+                                        double& runner_up) {
     const std::size_t first = ahead.first_row(state);
     double best = -kUnbounded;
-    double best_before = -kUnbounded;
+    runner_up = -kUnbounded;
     std::uint32_t chosen = 0;
     for (std::uint32_t action = 0; action < ahead.model.actions; ++action) {
       if (!ahead.model.available(first + action)) continue;
       const double value = ahead.action_value(first + action);
-      if (value > best) {
-        best_before = best;
-        best = value;
-        chosen = action;
-      }
+      // Written without a branch, which would be taken at random.
+      chosen += (action - chosen) * static_cast<std::uint32_t>(value > best);
+      runner_up = value > best ? best : runner_up;
+      best = greater_of(value, best);
     }
     if (!ahead.model.has_actions(first)) best = 0;
-    const double tied = best - tie_width(best);
-    if (lowest_tied && best_before >= tied) {
-      chosen = 0;
-      while (!ahead.model.available(first + chosen) || ahead.action_value(first + chosen) < tied) {
-        ++chosen;
-      }
-    }
-    actions[std::size_t{ahead.step} * ahead.model.states + state] = chosen;
-    return {best, magnitude_of(best), 0};
+    return {best, magnitude_of(best), 0, chosen};
   }
 };
 
-/// Backs up what a policy does.
+/// Backs up what a policy does. Its methods are those of BestAction.
 struct PolicyAction {
+  static constexpr bool kChooses = false;
+
   PolicyView policy;
 
   ROLLCAST_INLINE Backup operator()(const Lookahead& ahead, std::uint32_t state) const {
@@ -98,83 +151,23 @@ struct PolicyAction {
                            });
     return backup;
   }
-};
 
-/// What the error bounds need to know about the rows of an instance.
-struct RowSummary {
-  double most_outcomes = 0;
-  double most_cancelled = 0;  ///< Of mean |reward| - |mean reward|.
-  bool can_end = false;
-
-  ROLLCAST_INLINE void include(const ModelView& model, std::size_t row) {
-    const Range outcomes = model.outcomes(row);
-    double gains = 0;
-    double losses = 0;
-    for (std::uint32_t i = outcomes.begin; i < outcomes.end; ++i) {
-      const double share = model.probability[i] * model.reward[i];
-      gains += greater_of(share, 0);
-      losses += greater_of(-share, 0);
-      can_end = can_end || model.terminal(i);
-    }
-    merge({static_cast<double>(outcomes.size()), 2 * lesser_of(gains, losses), false});
+  [[nodiscard]] ROLLCAST_INLINE double follow(const Lookahead& ahead, std::uint32_t state,
+                                              const std::uint32_t* /*chose*/) const {
+    return (*this)(ahead, state).value;
   }
 
-  ROLLCAST_INLINE void merge(const RowSummary& other) {
-    most_outcomes = greater_of(most_outcomes, other.most_outcomes);
-    most_cancelled = greater_of(most_cancelled, other.most_cancelled);
-    can_end = can_end || other.can_end;
+  [[nodiscard]] ROLLCAST_INLINE double error(const Lookahead& ahead, std::uint32_t state,
+                                             const Backup& backup,
+                                             const double* next_errors) const {
+    const std::size_t first = ahead.first_row(state);
+    double sum = 0;
+    policy.for_each_action(policy.rule(ahead.instance, ahead.step, state), ahead.model, first,
+                           [&](std::uint32_t action, double probability) {
+                             sum += probability * ahead.action_error(first + action, next_errors);
+                           });
+    return sum + kRoundoff * (backup.mixed_actions + 1) * (backup.size + sum);
   }
 };
-
-template <class Team>
-[[nodiscard]] ROLLCAST_INLINE RowSummary summarize_rows(const Team& team, const ModelView& model,
-                                                        std::uint32_t instance) {
-  const std::size_t first = model.first_row(instance, 0, 0);
-  return team.template reduce<RowSummary>(
-      model.steps * model.states * model.actions,
-      [&](std::uint32_t row, RowSummary& summary) { summary.include(model, first + row); });
-}
-
-/// What the error bounds need to know about one backup of every state that has an action.
-struct SweepSummary {
-  Extent value;
-  Extent change;  ///< From the values that the sweep looked ahead to.
-  double most_size = 0;
-  double most_mixed_actions = 0;
-
-  ROLLCAST_INLINE void merge(const SweepSummary& other) {
-    value.merge(other.value);
-    change.merge(other.change);
-    most_size = greater_of(most_size, other.most_size);
-    most_mixed_actions = greater_of(most_mixed_actions, other.most_mixed_actions);
-  }
-
-  /// Bounds the rounding in any backup of the sweep, and that in the model's stored probabilities
-  /// and mean rewards. It reaches the rewards through |mean reward| <= |Q| + `next_size`, the
-  /// largest discounted next value, so a huge penalty on an action that is not taken does not
-  /// count.
-  [[nodiscard]] ROLLCAST_INLINE double rounding(const RowSummary& rows, double next_size) const {
-    return kRoundoff * (rows.most_outcomes + most_mixed_actions + 3) *
-           (rows.most_cancelled + most_size + 2 * next_size);
-  }
-};
-
-/// Backs up every state into `values`. No backup reads another's result, so their order is free.
-template <class Team, class Rule>
-ROLLCAST_INLINE SweepSummary sweep(const Team& team, const Lookahead& ahead, const Rule& rule,
-                                   double* values) {
-  return team.template reduce<SweepSummary>(
-      ahead.model.states, [&](std::uint32_t state, SweepSummary& summary) {
-        const Backup backup = rule(ahead, state);
-        values[state] = backup.value;
-        if (!ahead.model.has_actions(ahead.first_row(state))) return;
-        const double before = ahead.next_values == nullptr ? 0 : ahead.next_values[state];
-        const double change = backup.value - before;
-        summary.merge({{backup.value, backup.value},
-                       {change, change},
-                       backup.size,
-                       static_cast<double>(backup.mixed_actions)});
-      });
-}
 
 }  // namespace rollcast::core

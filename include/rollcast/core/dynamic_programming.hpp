@@ -1,38 +1,82 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 
-#include <rollcast/core/bellman.hpp>
+#include <rollcast/core/accuracy.hpp>
 #include <rollcast/core/config.hpp>
-#include <rollcast/core/model_view.hpp>
-#include <rollcast/core/team.hpp>
+#include <rollcast/core/passes.hpp>
 
+// Backward induction and modified policy iteration, as short steps that can be spread over
+// launches. They decide which sweep comes next, and a sweeper (see TeamSweeper) makes it.
 namespace rollcast::core {
 
-/// Fills `values`, indexed [step][state], from the last step back, and returns their error bound.
-/// `rule` is BestAction or PolicyAction.
-template <class Team, class Rule>
-[[nodiscard]] ROLLCAST_INLINE double backward_induction(const Team& team, const ModelView& model,
-                                                        std::uint32_t instance, double discount,
-                                                        std::uint32_t horizon, const Rule& rule,
-                                                        double* values) {
-  const RowSummary rows = summarize_rows(team, model, instance);
-  Lookahead ahead{model, instance, 0, discount, nullptr};
-  double next_size = 0;
-  double step_error = 0;
-  double error = 0;
-  for (std::uint32_t step = horizon; step-- > 0;) {
-    double* current = values + std::size_t{step} * model.states;
-    ahead.step = step;
-    const SweepSummary swept = sweep(team, ahead, rule, current);
-    step_error = discount * step_error + swept.rounding(rows, next_size);
-    error = greater_of(error, step_error);
-    next_size = discount * swept.value.farthest();
-    ahead.next_values = current;
+/// Iterations aim this far inside the tolerance. At the default, actions that are exactly as good
+/// then always tie.
+inline constexpr double kAim = 0.25;
+
+/// Sweeps of a fixed policy between two looks at their change. It is even, so that they end on the
+/// side that they began on.
+inline constexpr std::uint32_t kBurst = 4;
+
+/// How long a fixed policy is followed although its values are slow to settle.
+inline constexpr std::uint32_t kPatientBursts = 4;
+
+/// Enough for a discount of 0.995 in the slowest chain. Past that, linear solves are faster.
+inline constexpr std::uint32_t kMaxImprovements = 512;
+inline constexpr std::uint32_t kMaxTrackedSweeps = 8192;
+
+/// There is a horizon, or a discount below 1.
+struct Objective {
+  std::uint32_t horizon;  ///< 0 for none.
+  double discount;
+  double tolerance;
+};
+
+/// One bound for all states comes first. Where the largest values make it too loose for the
+/// smallest, each state's error is tracked.
+enum class Phase : std::uint8_t {
+  kStart,
+  kInduct,
+  kImprove,
+  kFollow,
+  kTrackInduction,
+  kTrackFixedPoint,
+  kDone,
+};
+
+/// Sweeps read the values on one side of a pair of arrays, and write the other.
+struct Sweep {
+  std::uint32_t step;
+  std::uint32_t side;  ///< The one to read.
+  bool is_first;       ///< There is nothing to read yet.
+};
+
+struct ValueProgress {
+  Accuracy result;  ///< Infinite if the sweeps ran out.
+  RowSummary rows;
+  double next_size = 0;  ///< The largest discounted value, one step later.
+  double error = 0;      ///< Of the last step; or while following, the spread after the last burst.
+  double target = 0;     ///< The spread at which to stop following.
+  std::uint32_t sweeps = 0;  ///< In this phase, without those that follow.
+  std::uint32_t bursts = 0;
+  Phase phase = Phase::kStart;
+
+  [[nodiscard]] ROLLCAST_INLINE bool done() const { return phase == Phase::kDone; }
+  [[nodiscard]] ROLLCAST_INLINE bool tracks() const {
+    return phase == Phase::kTrackInduction || phase == Phase::kTrackFixedPoint;
   }
-  return error;
-}
+
+  /// Roughly.
+  [[nodiscard]] ROLLCAST_INLINE double fraction(const Objective& objective) const {
+    return objective.horizon > 0 ? static_cast<double>(sweeps) / objective.horizon
+                                 : sweeps / (sweeps + 8.0);
+  }
+
+  ROLLCAST_INLINE void give_up() {
+    result.everywhere.absolute = kUnbounded;
+    phase = Phase::kDone;
+  }
+};
 
 /// Where a discounted fixed point lies, given one sweep (MacQueen's bounds).
 struct SpanBound {
@@ -57,43 +101,102 @@ struct SpanBound {
           .rounding = in_sweep + in_shift};
 }
 
-/// Cheap sweeps of a fixed policy, between two that bound the error. It is odd, so that a round
-/// ends in the buffer that it began in.
-inline constexpr std::uint32_t kSweepsBetweenBounds = 15;
+template <class Sweeper>
+ROLLCAST_INLINE void induct(const Sweeper& sweeper, const Objective& objective, ValueProgress& at) {
+  const std::uint32_t step = objective.horizon - 1 - at.sweeps;
+  const SweepSummary swept = sweeper.back_up({step, at.sweeps % 2, at.sweeps == 0}, true);
+  at.error = objective.discount * at.error + swept.rounding(at.rows, at.next_size);
+  at.next_size = objective.discount * swept.value.farthest();
+  at.result.at_start = {};
+  at.result.at_start.include(swept.value, at.error);
+  at.result.everywhere.merge(at.result.at_start);
+  if (++at.sweeps < objective.horizon) return;
+  at.phase = Phase::kDone;
+  if (at.result.everywhere.relative <= objective.tolerance) return;
+  at.result = {};
+  at.sweeps = 0;
+  at.phase = Phase::kTrackInduction;
+}
 
-/// Enough for a discount of 0.995 in the slowest chain. Past that, linear solves are faster.
-inline constexpr std::uint32_t kMaxBoundedRounds = 512;
-
-/// Modified policy iteration for a discount below 1. `improve` is a BestAction and `follow` the
-/// PolicyAction that reads what it notes; to evaluate a policy, both are its PolicyAction.
-///
-/// Fills `values` and returns their error bound, which is within `tolerance`
-/// unless rounding forbids it, and infinite if the sweeps ran out. `scratch` holds a value a state.
-template <class Team, class Improve>
-[[nodiscard]] ROLLCAST_INLINE double modified_policy_iteration(
-    const Team& team, const ModelView& model, std::uint32_t instance, double discount,
-    double tolerance, const Improve& improve, const PolicyAction& follow, double* values,
-    double* scratch) {
-  const RowSummary rows = summarize_rows(team, model, instance);
-  team.for_each(model.states, [&](std::uint32_t state) { scratch[state] = 0; });
-  for (std::uint32_t round = 0; round < kMaxBoundedRounds; ++round) {
-    Lookahead ahead{model, instance, 0, discount, scratch};
-    const SweepSummary swept = sweep(team, ahead, improve, values);
-    const SpanBound bound = span_bound(swept, rows, discount);
-    if (bound.error() <= tolerance || bound.spread <= bound.rounding / 4) {
-      team.for_each(model.states, [&](std::uint32_t state) {
-        if (model.has_actions(ahead.first_row(state))) values[state] += bound.shift;
-      });
-      return bound.error();
-    }
-    for (std::uint32_t i = 0; i < kSweepsBetweenBounds; ++i) {
-      ahead.next_values = i % 2 == 0 ? values : scratch;
-      double* target = i % 2 == 0 ? scratch : values;
-      team.for_each(model.states,
-                    [&](std::uint32_t state) { target[state] = follow(ahead, state).value; });
-    }
+template <class Sweeper>
+ROLLCAST_INLINE void improve(const Sweeper& sweeper, const Objective& objective,
+                             ValueProgress& at) {
+  const SweepSummary swept = sweeper.back_up({0, at.sweeps % 2, at.sweeps == 0}, false);
+  const std::uint32_t side = ++at.sweeps % 2;
+  const SpanBound bound = span_bound(swept, at.rows, objective.discount);
+  const double enough = greater_of(kAim * objective.tolerance - bound.rounding, bound.rounding / 4);
+  if (bound.spread > enough) {
+    if (at.sweeps == kMaxImprovements) return at.give_up();
+    // The more states switch, the sooner the policy is out of date.
+    const double switched = static_cast<double>(swept.switches) / sweeper.states();
+    at.target = greater_of(enough, bound.spread * switched * switched);
+    at.error = bound.spread;
+    at.bursts = 0;
+    at.phase = Phase::kFollow;
+    return;
   }
-  return kUnbounded;
+
+  ErrorBound& proved = at.result.everywhere;
+  proved.include({swept.value.low + bound.shift, swept.value.high + bound.shift}, bound.error());
+  at.result.at_start = proved;
+  if (proved.relative <= objective.tolerance) {
+    sweeper.shift(side, bound.shift);
+    sweeper.publish(side);
+    at.phase = Phase::kDone;
+  } else {
+    sweeper.shift_and_track(side, bound.shift, proved.absolute);
+    at.sweeps = side;
+    at.phase = Phase::kTrackFixedPoint;
+  }
+}
+
+template <class Sweeper>
+ROLLCAST_INLINE void follow(const Sweeper& sweeper, const Objective& objective, ValueProgress& at) {
+  const SweepSummary swept{.change = sweeper.follow_for_a_burst(at.sweeps % 2)};
+  const double spread = span_bound(swept, at.rows, objective.discount).spread;
+  const bool pays = ++at.bursts < kPatientBursts || spread < at.error / 2;
+  at.error = spread;
+  at.phase = pays && spread > at.target ? Phase::kFollow : Phase::kImprove;
+}
+
+/// Takes a step in a phase that does not track errors.
+template <class Sweeper>
+ROLLCAST_INLINE void advance_untracked(const Sweeper& sweeper, const Objective& objective,
+                                       ValueProgress& at) {
+  if (at.phase == Phase::kStart) {
+    at.rows = sweeper.summarize_rows();
+    at.phase = objective.horizon > 0 ? Phase::kInduct : Phase::kImprove;
+  } else if (at.phase == Phase::kInduct) {
+    induct(sweeper, objective, at);
+  } else if (at.phase == Phase::kImprove) {
+    improve(sweeper, objective, at);
+  } else {
+    follow(sweeper, objective, at);
+  }
+}
+
+/// Takes a step in a phase that does. Induction finds the values that it has already published.
+template <class Sweeper>
+ROLLCAST_INLINE void advance_tracked(const Sweeper& sweeper, const Objective& objective,
+                                     ValueProgress& at) {
+  const bool inducts = at.phase == Phase::kTrackInduction;
+  const double aim = kAim * objective.tolerance;
+  const Sweep sweep{inducts ? objective.horizon - 1 - at.sweeps : 0, at.sweeps % 2,
+                    inducts && at.sweeps == 0};
+  const TrackedSummary swept = sweeper.track(sweep, aim / 1024);
+  const std::uint32_t side = ++at.sweeps % 2;
+  if (inducts) {
+    at.result.everywhere.merge(swept.bound);
+    if (at.sweeps < objective.horizon) return;
+  } else if (swept.bound.relative > aim && swept.shrinking) {
+    if (at.sweeps == kMaxTrackedSweeps) at.give_up();
+    return;
+  } else {
+    at.result.everywhere = swept.bound;
+    sweeper.publish(side);
+  }
+  at.result.at_start = sweeper.bound_starts(side);
+  at.phase = Phase::kDone;
 }
 
 }  // namespace rollcast::core

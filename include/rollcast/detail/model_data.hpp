@@ -68,6 +68,7 @@ class ModelData {
   [[nodiscard]] const ModelInfo& info() const { return info_; }
   [[nodiscard]] std::size_t outcome_count() const { return made_.entry.size(); }
   [[nodiscard]] std::size_t start_count() const { return made_.start_state.size(); }
+  [[nodiscard]] bool made_on_host() const { return made_.row_begin.on_host(); }
   [[nodiscard]] bool noisy() const { return made_.deviation.size() > 0; }
 
   [[nodiscard]] const ModelBuffers& arrays(const Context& context) const;

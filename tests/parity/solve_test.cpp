@@ -1,0 +1,138 @@
+// Exact answers have the reference's bits on every back end, whichever team finds them.
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <gmock/gmock.h>
+
+#include <rollcast/envs.hpp>
+#include <rollcast/solve.hpp>
+
+#include "parity/back_ends.hpp"
+#include "support/models.hpp"
+
+namespace rollcast {
+namespace {
+
+ROLLCAST_ON_EVERY_BACK_END(ExactAnswers);
+
+const Context kReference = Context::reference();
+
+void expect_same(const Values& found, const Values& expected) {
+  EXPECT_EQ(found.state_values, expected.state_values);
+  EXPECT_EQ(found.instance_values, expected.instance_values);
+  EXPECT_EQ(found.value, expected.value);
+  EXPECT_EQ(found.error_bound, expected.error_bound);
+  EXPECT_EQ(found.state_error_bound, expected.state_error_bound);
+}
+
+std::vector<std::uint32_t> labels_of(const Solution& solution) {
+  const std::uint32_t* rules = solution.policy.view().rules;
+  return {rules, rules + solution.state_values.size()};
+}
+
+void expect_same_solution(const Context& context, const Mdp& mdp) {
+  const Solution found = solve(context, mdp);
+  const Solution expected = solve(kReference, mdp);
+  expect_same(found, expected);
+  EXPECT_EQ(labels_of(found), labels_of(expected));
+  EXPECT_EQ(found.backend, context.backend());
+}
+
+void expect_same_answers(const Context& context, const Mdp& mdp, const Policy& policy) {
+  expect_same_solution(context, mdp);
+  expect_same(evaluate(context, mdp, policy), evaluate(kReference, mdp, policy));
+}
+
+/// Uneven rows, unavailable actions, endings and several starts.
+Mdp ragged_pair(std::uint32_t states, std::uint32_t steps = 1) {
+  test::RandomModel shape{.states = states, .steps = steps, .starts = 3, .all_available = false};
+  const Mdp first = shape.build();
+  shape.seed = 2;
+  return Mdp::stack(std::array{first, shape.build()});
+}
+
+/// `states` with `width` outcomes each. The last is a trap that no state needs to enter.
+Mdp with_a_trap(std::uint32_t states, std::uint32_t width) {
+  MdpBuilder builder(states, 2);
+  const std::uint32_t trap = states - 1;
+  for (std::uint32_t state = 0; state < trap; ++state) {
+    builder.add(state, 0, {.next_state = trap});
+    for (std::uint32_t i = 0; i < width; ++i) {
+      builder.add(state, 1, {1.0 / width, (state * state + i) % trap, state % 7 + 0.5 * i});
+    }
+  }
+  return builder.add(trap, 0, {.next_state = trap, .reward = -1e15}).build();
+}
+
+TEST_P(ExactAnswers, AgreeWithADiscount) {
+  expect_same_answers(context(), ragged_pair(40).with_discount(0.8), Policy::uniform());
+}
+
+TEST_P(ExactAnswers, AgreeOverAHorizonWithTablesForEachStep) {
+  const Mdp mdp = ragged_pair(7, 3).with_discount(0.9);
+  expect_same_answers(context(), mdp, Policy::uniform());
+  const Policy best = solve(kReference, mdp).policy;
+  expect_same(expected_length(context(), mdp, best), expected_length(kReference, mdp, best));
+}
+
+TEST_P(ExactAnswers, AgreeWhereActionsTie) {
+  expect_same_solution(context(), frozenlake().with_horizon(8));
+  expect_same_solution(context(), gridworld().with_discount(0.5));
+}
+
+TEST_P(ExactAnswers, AgreeWhereEachStateNeedsItsOwnErrorBound) {
+  const Mdp mdp = with_a_trap(5, 2);
+  const Policy best = solve(kReference, mdp.with_discount(0.3)).policy;
+  expect_same_answers(context(), mdp.with_discount(0.3), best);
+  expect_same_answers(context(), mdp.with_horizon(3), best);
+}
+
+TEST_P(ExactAnswers, AgreeOnActionTables) {
+  for (const Mdp& mdp : {ragged_pair(9, 2), ragged_pair(9).with_discount(0.5)}) {
+    const Solution best = solve(kReference, mdp);
+    EXPECT_EQ(q_values(context(), mdp, best), q_values(kReference, mdp, best));
+    EXPECT_EQ(optimal_action_mask(context(), mdp, best),
+              optimal_action_mask(kReference, mdp, best));
+  }
+}
+
+TEST_P(ExactAnswers, AgreeWhenOneModelTakesTheWholeBackEnd) {
+  const Mdp mdp = with_a_trap(40, 900);
+  const Policy best = solve(kReference, mdp.with_discount(0.001)).policy;
+  expect_same_answers(context(), mdp.with_horizon(2), best);
+  expect_same_answers(context(), mdp.with_discount(0.001), best);
+}
+
+TEST_P(ExactAnswers, AgreeWhenTheValuesOutgrowSharedMemory) {
+  expect_same_solution(context(),
+                       garnet({.states = 7000, .actions = 2, .successors = 1})
+                           .with_horizon(2)
+                           .make_all(kReference));
+}
+
+TEST_P(ExactAnswers, AgreeWhenALongSolveIsCutIntoLaunches) {
+  expect_same_solution(context(), ragged_pair(3).with_horizon(90));
+}
+
+TEST_P(ExactAnswers, GiveAGeneratedInstanceTheSameBitsAloneAndInABatch) {
+  const Family family =
+      garnet({.states = 10}, {.count = 3, .first = (1ULL << 32) - 1}).with_discount(0.7);
+  const Solution together = solve(context(), family.make_all(context()));
+  const Solution alone = solve(kReference, family.make(kReference, 2, 1));
+  EXPECT_EQ(together.instance_values[2], alone.value);
+  EXPECT_THAT(std::span(together.state_values).subspan(20),
+              testing::ElementsAreArray(alone.state_values));
+}
+
+TEST_P(ExactAnswers, LeaveTheTotalRewardToTheHost) {
+  const Mdp mdp = frozenlake().with_horizon({});
+  const Solution found = solve(context(), mdp);
+  expect_same(found, solve(kReference, mdp));
+  EXPECT_NE(found.backend, Backend::kCuda);
+}
+
+}  // namespace
+}  // namespace rollcast
