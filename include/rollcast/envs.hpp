@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -37,7 +38,20 @@ struct Grid {
 /// @throws InvalidArgument for other characters, rows of unequal length, or no start.
 [[nodiscard]] Mdp frozenlake(const Grid& grid = frozenlake_4x4(), bool slippery = true);
 
+/// Gymnasium's CliffWalking, with no horizon. Actions 0 to 3 are up, right, down and left.
+[[nodiscard]] Mdp cliffwalking(bool slippery = false);
+/// Its map of `S` (start), `.` (ground), `C` (cliff) and `G` (goal).
+[[nodiscard]] Grid cliffwalking_map();
+
+/// Gymnasium's Taxi-v3, with its horizon of 200.
+[[nodiscard]] Mdp taxi();
+
+/// RiverSwim with the numbers of Osband, Russo and Van Roy (2013), and their horizon of 20.
+/// Action 0 swims left, with the current, and 1 right.
+[[nodiscard]] Mdp riverswim(std::uint32_t states = 6);
+
 /// Which instances of a generated model to take. Each depends only on the seed and its number.
+/// The functions that take this throw InvalidArgument for options that are out of range.
 struct Instances {
   std::uint64_t count = 1;
   std::uint64_t first = 0;  ///< Numbers stay below 2^48.
@@ -64,11 +78,77 @@ struct DirichletOptions {
 [[nodiscard]] Family dirichlet(const DirichletOptions& options = {},
                                const Instances& instances = {});
 
+/// Where episodes start in a room: top left, in the middle, or anywhere, afresh each time.
+enum class RoomStart : std::uint8_t { kCorner, kCentre, kRandom };
+
+struct DarkroomOptions {
+  std::uint32_t size = 10;
+  RoomStart start = RoomStart::kCorner;
+  std::optional<std::uint32_t> goal;  ///< Pins the goal to a cell, row x size + column.
+};
+
+/// The Dark Room of Lee and others (2023). Actions 0 to 4 are down, up, right, left and stay, each
+/// move that ends on the goal pays 1, and the horizon is 100. Goals are dealt like cards: the first
+/// size x size instances have each goal once, in an order that the seed shuffles, and so on.
+[[nodiscard]] Family darkroom(const DarkroomOptions& options = {}, const Instances& instances = {});
+/// The goal's cell in each of those instances.
+[[nodiscard]] std::vector<std::uint32_t> darkroom_goals(const DarkroomOptions& options,
+                                                        const Instances& instances);
+
+struct KeyToDoorOptions {
+  std::uint32_t size = 9;
+  RoomStart start = RoomStart::kRandom;
+  std::optional<std::uint32_t> key;   ///< Pins the key to a cell.
+  std::optional<std::uint32_t> door;  ///< Pins the door.
+};
+
+struct KeyAndDoor {
+  std::uint32_t key;
+  std::uint32_t door;
+
+  bool operator==(const KeyAndDoor&) const = default;
+};
+
+/// The Dark Key-to-Door of Laskin and others (2022), with the actions of `darkroom` and a horizon
+/// of
+/// 50. The key pays 1, and after it the door pays 1 and ends the episode. A state is the cell, plus
+/// size x size once the key is held. The pairs of key and door are dealt like `darkroom`'s goals.
+[[nodiscard]] Family keytodoor(const KeyToDoorOptions& options = {},
+                               const Instances& instances = {});
+[[nodiscard]] std::vector<KeyAndDoor> keytodoor_tasks(const KeyToDoorOptions& options,
+                                                      const Instances& instances);
+
+struct DeepSeaOptions {
+  std::uint32_t size = 10;
+};
+
+/// bsuite's deterministic Deep Sea. Each instance draws, for each cell, which action swims right.
+[[nodiscard]] Family deepsea(const DeepSeaOptions& options = {}, const Instances& instances = {});
+/// That action, `0` or `1`, in each cell of each of those instances.
+[[nodiscard]] std::vector<Grid> deepsea_maps(const DeepSeaOptions& options,
+                                             const Instances& instances);
+
+struct RandomLakeOptions {
+  std::uint32_t size = 8;
+  double frozen = 0.8;  ///< The probability that a cell is drawn as `F`.
+  bool slippery = true;
+};
+
+/// `frozenlake` on maps with the distribution of Gymnasium's `generate_random_map`: from the top
+/// left to the bottom right, and drawn again until there is a path. The horizon is 100.
+/// @throws InvalidArgument, here or when an instance is made, if paths are too rare to find.
+[[nodiscard]] Family random_frozenlake(const RandomLakeOptions& options = {},
+                                       const Instances& instances = {});
+[[nodiscard]] std::vector<Grid> random_frozenlake_maps(const RandomLakeOptions& options,
+                                                       const Instances& instances);
+
 /// A model, and what it takes to draw it if it lies on a grid.
 struct NamedModel {
   Family family;
-  std::optional<Grid> grid;
+  std::optional<Grid> grid;                 ///< Only for a single instance.
   std::vector<std::string> action_symbols;  ///< [action], each one column wide.
+  /// The map of the instance with this number. Null unless instances have maps of their own.
+  std::function<Grid(std::uint64_t instance)> map_of;
 };
 
 /// Opens a file, or a built-in given as `name` or `name:key=value,key=value`. A generated

@@ -13,7 +13,8 @@ namespace rollcast {
 /// through than fit in memory. An instance is the same in every chunk and on every back end.
 class Family {
  public:
-  /// Makes `count` instances, from number `first` on, in the memory of `context`.
+  /// Makes `count` instances, from number `first` on, in the memory of `context` if it can.
+  /// The family gives them their numbers, so `Mdp::stack` of models built by hand will do.
   using Make = std::function<Mdp(const Context& context, std::uint64_t first, std::uint32_t count)>;
 
   /// The instances numbered from `first` to `first` + `size` - 1.
@@ -34,7 +35,8 @@ class Family {
   [[nodiscard]] Mdp make_all(const Context& context) const;
 
   /// Calls `visit` on consecutive batches that cover the family. Each is small enough for its
-  /// tables, and values for each step of its horizon, to take tens of megabytes on the host.
+  /// tables, and values for each step of its horizon, to take about 10 MB for each host thread,
+  /// up to 16 threads, or under 1 GB on a GPU. A larger instance comes alone.
   void for_each_chunk(const Context& context, const std::function<void(const Mdp&)>& visit) const;
 
  private:

@@ -1,3 +1,3 @@
 target_sources(rollcast_host PRIVATE
-  draw_policy.cpp frozenlake.cpp generate.cpp grid.cpp gridworld.cpp parameters.cpp
-  random_mdps.cpp registry.cpp)
+  catalogue.cpp cliffwalking.cpp deepsea.cpp draw_policy.cpp frozenlake.cpp generate.cpp grid.cpp
+  gridworld.cpp parameters.cpp random_mdps.cpp registry.cpp riverswim.cpp rooms.cpp taxi.cpp)

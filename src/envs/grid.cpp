@@ -49,14 +49,7 @@ Board::Board(const Grid& grid, const Legend& legend) {
   }
   check_has_start(grid);
   model::check_range("the number of cells", cells_.size(), 1, kMaxRows);
-  width_ = std::ssize(grid.rows.front());
-}
-
-std::optional<std::uint32_t> Board::neighbour(std::uint32_t state, Move move) const {
-  const std::int64_t row = (state / width_) + move.down;
-  const std::int64_t column = (state % width_) + move.right;
-  if (row < 0 || row >= states() / width_ || column < 0 || column >= width_) return std::nullopt;
-  return static_cast<std::uint32_t>((row * width_) + column);
+  width_ = static_cast<std::uint32_t>(grid.rows.front().size());
 }
 
 void Board::add_starts(MdpBuilder& builder) const {
@@ -64,6 +57,28 @@ void Board::add_starts(MdpBuilder& builder) const {
   for (std::uint32_t state = 0; state < states(); ++state) {
     if (cells_[state] == 'S') builder.add_start(state, share);
   }
+}
+
+std::uint32_t checked_side(std::uint32_t size, std::uint32_t least) {
+  constexpr std::uint32_t kLongestSide = 1U << 12;
+  model::check_range("the size", size, least, kLongestSide);
+  return size;
+}
+
+std::uint64_t bytes_of_square_grid(std::uint32_t size) {
+  return sizeof(Grid) + size * (sizeof(std::string) + size);
+}
+
+std::optional<std::uint32_t> start_cell(std::uint32_t size, RoomStart start) {
+  if (start == RoomStart::kRandom) return std::nullopt;
+  return start == RoomStart::kCorner ? 0 : size / 2 * (size + 1);
+}
+
+Grid fold_into_rows(std::string_view cells, std::uint32_t width) {
+  Grid grid;
+  grid.rows.reserve(cells.size() / width);
+  for (; !cells.empty(); cells.remove_prefix(width)) grid.rows.emplace_back(cells.substr(0, width));
+  return grid;
 }
 
 Grid parse_grid(std::string_view text) {

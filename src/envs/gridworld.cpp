@@ -13,7 +13,10 @@
 namespace rollcast {
 namespace {
 
-constexpr std::array kMoves{envs::kUp, envs::kRight, envs::kDown, envs::kLeft, envs::kStay};
+using core::Heading;
+
+constexpr std::array kMoves{Heading::kUp, Heading::kRight, Heading::kDown, Heading::kLeft,
+                            Heading::kStay};
 constexpr double kBoundaryReward = -1;
 
 double reward_for_entering(char cell) {
@@ -42,10 +45,11 @@ Mdp gridworld(const Grid& grid) {
   board.add_starts(builder);
   for (std::uint32_t state = 0; state < board.states(); ++state) {
     for (std::uint32_t action = 0; action < kMoves.size(); ++action) {
-      const auto next = board.neighbour(state, kMoves[action]);
+      const std::uint32_t next = board.lattice().after(state, kMoves[action]);
+      const bool bumped = next == state && kMoves[action] != Heading::kStay;
       builder.add(state, action,
-                  {.next_state = next.value_or(state),
-                   .reward = next ? reward_for_entering(board[*next]) : kBoundaryReward});
+                  {.next_state = next,
+                   .reward = bumped ? kBoundaryReward : reward_for_entering(board[next])});
     }
   }
   return builder.build();

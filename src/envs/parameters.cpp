@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -22,9 +23,11 @@ std::optional<std::uint64_t> parse_whole(std::string_view text) {
   std::uint64_t digits = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), digits);
   if (error == std::errc{} && end == text.end()) return digits;
-  const auto number = io::parse_integer(text);
-  if (!number || *number < 0) return std::nullopt;
-  return *number;
+  const auto number = io::parse_number(text);
+  if (!number || number->ambiguous) return std::nullopt;
+  const double value = number->value;
+  if (value < 0 || value >= 0x1p53 || value != std::floor(value)) return std::nullopt;
+  return static_cast<std::uint64_t>(value);
 }
 
 }  // namespace
@@ -62,16 +65,32 @@ std::optional<std::uint64_t> Parameters::whole_up_to(std::string_view key,
   if (!value) return std::nullopt;
   if (const auto number = parse_whole(*value); number && *number <= most) return number;
   throw InvalidArgument(
-      fmt::format("{} is {}; expected a whole number that is not negative, and at most {}", key,
+      fmt::format("{} is {}; expected a whole number up to {}, with no sign or separator", key,
                   io::quote(*value), most));
 }
 
 std::string_view Parameters::choice(std::string_view key,
-                                    std::initializer_list<std::string_view> values) const {
+                                    std::initializer_list<std::string_view> values,
+                                    std::string_view hint) const {
   const std::string_view value = text(key).value_or(*values.begin());
   if (std::ranges::count(values, value) > 0) return value;
-  throw InvalidArgument(
-      fmt::format("{} is {}; expected {}", key, io::quote(value), fmt::join(values, " or ")));
+  throw InvalidArgument(fmt::format("{} is {}; expected {}{}", key, io::quote(value),
+                                    fmt::join(values, " or "), hint));
+}
+
+std::optional<double> Parameters::number(std::string_view key) const {
+  const auto value = text(key);
+  if (!value) return std::nullopt;
+  if (const auto number = io::parse_number(*value)) return number->value;
+  throw InvalidArgument(fmt::format("{} is {}; expected a number", key, io::quote(*value)));
+}
+
+void Parameters::check_absent(std::initializer_list<std::string_view> keys,
+                              std::string_view needs) const {
+  for (const std::string_view key : keys) {
+    if (text(key))
+      throw InvalidArgument(fmt::format("{} is given; expected it only with {}", key, needs));
+  }
 }
 
 void Parameters::check_at_most_one(std::initializer_list<std::string_view> keys) const {

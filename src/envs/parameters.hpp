@@ -19,15 +19,21 @@ class Parameters {
 
   [[nodiscard]] std::optional<std::string_view> text(std::string_view key) const;
   [[nodiscard]] bool flag(std::string_view key, bool otherwise) const;
-  template <class Whole>
-  [[nodiscard]] Whole whole(std::string_view key, Whole otherwise) const {
-    return static_cast<Whole>(
-        whole_up_to(key, std::numeric_limits<Whole>::max()).value_or(otherwise));
-  }
-  /// One of `values`; the first, if the key is not given.
-  [[nodiscard]] std::string_view choice(std::string_view key,
-                                        std::initializer_list<std::string_view> values) const;
+  [[nodiscard]] std::optional<double> number(std::string_view key) const;
 
+  template <class Whole = std::uint32_t>
+  [[nodiscard]] std::optional<Whole> whole(std::string_view key) const {
+    const auto value = whole_up_to(key, std::numeric_limits<Whole>::max());
+    return value ? std::optional(static_cast<Whole>(*value)) : std::nullopt;
+  }
+
+  /// One of `values`; the first, if the key is not given. A refusal ends in `hint`.
+  [[nodiscard]] std::string_view choice(std::string_view key,
+                                        std::initializer_list<std::string_view> values,
+                                        std::string_view hint = "") const;
+
+  /// Refuses any of `keys`, saying that it `needs` something else.
+  void check_absent(std::initializer_list<std::string_view> keys, std::string_view needs) const;
   void check_at_most_one(std::initializer_list<std::string_view> keys) const;
 
  private:

@@ -10,18 +10,20 @@ namespace rollcast {
 Family garnet(const GarnetOptions& options, const Instances& instances) {
   model::check_range("the number of states", options.states, 1, kMaxRows);
   model::check_range("the number of successors", options.successors, 1, options.states);
-  return envs::generated(core::GarnetRule{options.states, options.successors},
-                         {options.states, options.actions, options.successors}, instances);
+  const core::GarnetRule rule{options.states, options.successors};
+  return envs::generated({options.states, options.actions, options.successors}, instances,
+                         [rule](envs::Draft& draft) { return draft.fill(rule); });
 }
 
 Family dirichlet(const DirichletOptions& options, const Instances& instances) {
-  return envs::generated(core::DirichletRule{options.states},
-                         {.states = options.states,
-                          .actions = options.actions,
-                          .widest_row = options.states,
-                          .horizon = 10,
-                          .noise = 1},
-                         instances);
+  const envs::Blueprint blueprint{.states = options.states,
+                                  .actions = options.actions,
+                                  .widest_row = options.states,
+                                  .horizon = 10,
+                                  .noise = 1};
+  const core::DirichletRule rule{options.states};
+  return envs::generated(blueprint, instances,
+                         [rule](envs::Draft& draft) { return draft.fill(rule); });
 }
 
 }  // namespace rollcast

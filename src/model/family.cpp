@@ -1,13 +1,35 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include <rollcast/core/random.hpp>
+#include <rollcast/error.hpp>
 #include <rollcast/family.hpp>
 #include <rollcast/mdp_builder.hpp>
 
 #include "model/checks.hpp"
+#include "model/stack.hpp"
 
 namespace rollcast {
+namespace {
+
+/// How many instances like `sample` make a chunk.
+std::uint64_t chunk_size(const Context& context, const Mdp& sample) {
+  constexpr std::uint64_t kEntriesPerThread = 1U << 19;
+  constexpr unsigned kMostThreads = 16;
+  // A GPU needs thousands of instances at a time to be busy.
+  constexpr std::uint64_t kEntriesOnGpu = 1U << 25;
+  const std::uint64_t budget = context.backend() == Backend::kCuda
+                                   ? kEntriesOnGpu
+                                   : kEntriesPerThread * std::min(context.threads(), kMostThreads);
+  // Rows outnumber outcomes where few actions are available.
+  const std::uint64_t table = std::max(sample.outcome_count(), sample.data().info().shape.rows());
+  const std::uint64_t values = std::uint64_t{sample.states()} * sample.horizon().value_or(1);
+  return std::max<std::uint64_t>(budget / (table + values), 1);
+}
+
+}  // namespace
 
 Family::Family(Make make, std::uint64_t size, std::uint64_t first)
     : make_(std::move(make)), size_(size), first_(first) {
@@ -18,7 +40,6 @@ Family::Family(Make make, std::uint64_t size, std::uint64_t first)
 Family::Family(const Mdp& mdp)
     : Family(
           [mdp](const Context& /*context*/, std::uint64_t first, std::uint32_t count) {
-            if (count == mdp.instances()) return mdp;
             return mdp.slice(static_cast<std::uint32_t>(first - mdp.first_instance()), count);
           },
           mdp.instances(), mdp.first_instance()) {}
@@ -40,7 +61,14 @@ Family Family::with_discount(double discount) const {
 Mdp Family::make(const Context& context, std::uint64_t offset, std::uint32_t count) const {
   model::check_index("instance", offset, size_);
   model::check_range("the number of instances", count, 1, size_ - offset);
-  return make_(context, first_ + offset, count);
+  const std::uint64_t first = first_ + offset;
+  const Mdp made = make_(context, first, count);
+  if (made.instances() != count) {
+    throw InvalidArgument(fmt::format("the family made {} instances from number {} on; expected {}",
+                                      made.instances(), first, count));
+  }
+  // Chunks that all began at number 0 would share their random draws.
+  return made.first_instance() == first ? made : model::renumbered(made, first);
 }
 
 Mdp Family::make_all(const Context& context) const {
@@ -51,12 +79,7 @@ Mdp Family::make_all(const Context& context) const {
 void Family::for_each_chunk(const Context& context,
                             const std::function<void(const Mdp&)>& visit) const {
   if (size_ == 1) return visit(make_all(context));
-  const Mdp sample = make(context, 0, 1);
-  const std::uint64_t entries =
-      sample.outcome_count() + std::uint64_t{sample.states()} * sample.horizon().value_or(1);
-  // A GPU needs thousands of instances at a time to be busy.
-  const std::uint64_t budget = context.backend() == Backend::kCuda ? 1U << 25 : 1U << 20;
-  const std::uint64_t chunk = std::max<std::uint64_t>(budget / entries, 1);
+  const std::uint64_t chunk = chunk_size(context, make(context, 0, 1));
   for (std::uint64_t offset = 0; offset < size_; offset += chunk) {
     if (offset > 0) context.report(static_cast<double>(offset) / static_cast<double>(size_));
     visit(make(context, offset, static_cast<std::uint32_t>(std::min(chunk, size_ - offset))));

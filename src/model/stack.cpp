@@ -1,3 +1,5 @@
+#include "model/stack.hpp"
+
 #include <algorithm>
 #include <memory>
 #include <span>
@@ -76,6 +78,12 @@ Mdp like(const Mdp& mdp, detail::ModelLists lists, std::uint64_t first_instance)
 
 }  // namespace
 
+Mdp model::renumbered(const Mdp& mdp, std::uint64_t first_instance) {
+  detail::ModelLists lists;
+  append(lists, mdp, 0, mdp.instances());
+  return like(mdp, std::move(lists), first_instance);
+}
+
 Mdp Mdp::stack(std::span<const Mdp> models) {
   model::check_range("the number of models", models.size(), 1, kMaxRows);
   std::uint64_t rows = 0;
@@ -95,6 +103,7 @@ Mdp Mdp::stack(std::span<const Mdp> models) {
 Mdp Mdp::slice(std::uint32_t first, std::uint32_t count) const {
   model::check_index("instance", first, instances());
   model::check_range("the number of instances", count, 1, instances() - first);
+  if (count == instances()) return *this;
   detail::ModelLists lists;
   append(lists, *this, first, count);
   return like(*this, std::move(lists), first_instance() + first);

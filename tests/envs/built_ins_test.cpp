@@ -3,7 +3,9 @@
 
 #include <rollcast/envs.hpp>
 #include <rollcast/io.hpp>
+#include <rollcast/solve.hpp>
 
+#include "envs/helpers.hpp"
 #include "io/files.hpp"
 #include "support/data.hpp"
 #include "support/errors.hpp"
@@ -13,12 +15,6 @@ namespace {
 
 using testing::ElementsAre;
 using MapFile = Files;
-
-Mdp mdp_of(const NamedModel& model) { return model.family.make_all(Context::reference()); }
-
-auto opening(const std::string& spec) {
-  return [=] { return open_model(spec); };
-}
 
 TEST_F(ReferenceData, GridworldIsZhaosExample) {
   expect_same_tables(gridworld(), load_mdp(data("gridworld3x3.csv")));
@@ -30,6 +26,36 @@ TEST_F(ReferenceData, FrozenLakeIsGymnasiums) {
   expect_same_tables(frozenlake(), load_mdp(data("gymnasium/frozenlake4x4.csv")), kRounding);
   expect_same_tables(frozenlake(frozenlake_8x8()), load_mdp(data("gymnasium/frozenlake8x8.csv")),
                      kRounding);
+}
+
+TEST_F(ReferenceData, CliffWalkingIsGymnasiums) {
+  expect_same_tables(mdp_of(open_model("cliffwalking")),
+                     load_mdp(data("gymnasium/cliffwalking.csv")));
+  expect_same_tables(mdp_of(open_model("cliffwalking:slippery=true")),
+                     load_mdp(data("gymnasium/cliffwalking_slippery.csv")), 3e-16);
+}
+
+TEST_F(ReferenceData, TaxiIsGymnasiums) {
+  expect_same_tables(mdp_of(open_model("taxi")), load_mdp(data("gymnasium/taxi.csv")), 1e-16);
+}
+
+TEST(BuiltIns, HaveTheirKnownOptimalValues) {
+  EXPECT_NEAR(solve(Context::reference(), cliffwalking()).value, -13, 1e-9);
+  EXPECT_NEAR(solve(Context::reference(), taxi()).value, 7.93, 1e-9);
+  EXPECT_EQ(taxi().horizon(), 200U);
+}
+
+TEST(RiverSwim, HasOsbandsNumbers) {
+  const Mdp mdp = mdp_of(open_model("riverswim:states=4"));
+  EXPECT_THAT(mdp.outcomes(0, 0), ElementsAre(Outcome{1, 0, 0.005}));
+  EXPECT_THAT(mdp.outcomes(0, 1), ElementsAre(Outcome{0.4, 0}, Outcome{0.6, 1}));
+  EXPECT_THAT(mdp.outcomes(2, 1),
+              testing::Pointwise(is_outcome_within(2e-16),
+                                 std::vector<Outcome>{{0.05, 1}, {0.6, 2}, {0.35, 3}}));
+  EXPECT_THAT(mdp.outcomes(3, 0), ElementsAre(Outcome{1, 2}));
+  EXPECT_THAT(mdp.outcomes(3, 1), ElementsAre(Outcome{0.4, 2, 1}, Outcome{0.6, 3, 1}));
+  EXPECT_EQ(mdp.horizon(), 20U);
+  EXPECT_THAT(opening("riverswim:states=1"), IsRefused("states is 1"));
 }
 
 TEST(Gridworld, FollowsTheSameRulesOnAnyMap) {
@@ -63,7 +89,7 @@ TEST(FrozenLake, GoesWhereItIsToldUnlessSlippery) {
 }
 
 TEST(OpenModel, OpensEveryBuiltInByItsNameAlone) {
-  for (const BuiltIn& built_in : built_ins()) EXPECT_NO_THROW(opening(built_in.name)());
+  for (const BuiltIn& built_in : built_ins()) EXPECT_NO_THROW(mdp_of(open_model(built_in.name)));
   EXPECT_EQ(open_model("gridworld:map=S../..#/#.T").grid, gridworld_3x3());
 }
 

@@ -8,11 +8,8 @@
 #include <rollcast/core/philox.hpp>
 #include <rollcast/core/random.hpp>
 
-// Generating a batch of models, a row at a time. A *rule* says what the rows hold:
-//
-//     width()                  The outcomes of every row.
-//     fill(site, row)          Writes them, ordered by next state.
-//     start(draws)             The state in which the episodes of an instance start.
+// Generating a batch of models, a row at a time. A rule says what the rows hold: its
+// `fill(site, row)` writes the outcomes of one, ordered by next state.
 namespace rollcast::core {
 
 /// What a generator's draw decides. Each topic has words of its own.
@@ -48,17 +45,37 @@ struct Site {
   std::uint32_t action;
 };
 
+/// A rule whose rows differ in their number of outcomes, which `width(site)` gives.
+template <class Rule>
+concept Ragged = requires(const Rule& rule, const Site& site) { rule.width(site); };
+
+/// One outcome of a row.
+struct Term {
+  double probability;
+  std::uint32_t next_state;
+  double reward;
+  bool terminal = false;
+};
+
 /// Where the outcomes of one row go.
 struct RowOutput {
   double* probability;
   std::uint32_t* entry;
   double* reward;
+
+  ROLLCAST_INLINE void set(std::uint32_t i, const Term& term) const {
+    probability[i] = term.probability;
+    entry[i] = term.next_state | (term.terminal ? kTerminalBit : 0);
+    reward[i] = term.reward;
+  }
 };
 
 /// The arrays of a ModelView while they are written, and what they are drawn from.
 struct Generation : ModelShape {
   PhiloxKey key;
-  float noise;  ///< The deviation of every reward.
+  std::uint32_t width;  ///< The outcomes of every row, unless the rule is Ragged.
+  Range starts;         ///< The states in which episodes start, all as likely.
+  float noise;          ///< The deviation of every reward.
 
   std::uint32_t* row_begin;
   double* mean_reward;
@@ -79,7 +96,18 @@ struct Generation : ModelShape {
   }
 };
 
-/// Writes a row. The first row of an instance also writes its start.
+/// Writes the width of a row where its first outcome belongs, for a scan to turn into that.
+template <Ragged Rule>
+struct MeasureRows {
+  Rule rule;
+  Generation model;
+
+  ROLLCAST_INLINE void operator()(std::uint32_t row) const {
+    model.row_begin[row] = rule.width(model.site(row));
+  }
+};
+
+/// Writes a row. The first rows of an instance also write a start each.
 template <class Rule>
 struct FillRows {
   Rule rule;
@@ -87,8 +115,8 @@ struct FillRows {
 
   ROLLCAST_INLINE void operator()(std::uint32_t row) const {
     const Site site = model.site(row);
-    const Range outcomes{row * rule.width(), (row + 1) * rule.width()};
-    model.row_begin[row + 1] = outcomes.end;
+    const Range outcomes = place(row, site);
+    if (site.row < model.starts.size()) fill_start(site);
     rule.fill(site, {model.probability + outcomes.begin, model.entry + outcomes.begin,
                      model.reward + outcomes.begin});
     // Summed as MdpBuilder does, so that a saved instance loads with the same bits.
@@ -98,14 +126,26 @@ struct FillRows {
       if (model.deviation != nullptr) model.deviation[i] = model.noise;
     }
     model.mean_reward[row] = mean;
-    if (site.row == 0) fill_start(site);
+  }
+
+  [[nodiscard]] ROLLCAST_INLINE Range place(std::uint32_t row, const Site& site) const {
+    Range outcomes{row * model.width, (row + 1) * model.width};
+    if constexpr (Ragged<Rule>) {
+      outcomes = {model.row_begin[row], model.row_begin[row] + rule.width(site)};
+    } else {
+      model.row_begin[row] = outcomes.begin;
+    }
+    if (row + 1 == model.rows()) model.row_begin[row + 1] = outcomes.end;
+    return outcomes;
   }
 
   ROLLCAST_INLINE void fill_start(const Site& site) const {
-    if (site.slot == 0) model.row_begin[0] = model.start_begin[0] = 0;
-    model.start_begin[site.slot + 1] = site.slot + 1;
-    model.start_state[site.slot] = rule.start(site.draws);
-    model.start_probability[site.slot] = 1;
+    const std::uint32_t count = model.starts.size();
+    const std::uint32_t i = site.slot * count + site.row;
+    model.start_state[i] = model.starts.begin + site.row;
+    model.start_probability[i] = 1.0 / count;
+    if (i == 0) model.start_begin[0] = 0;
+    if (site.row == 0) model.start_begin[site.slot + 1] = i + count;
   }
 };
 

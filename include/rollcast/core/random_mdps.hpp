@@ -34,9 +34,6 @@ struct GarnetRule {
   std::uint32_t states;
   std::uint32_t successors;
 
-  [[nodiscard]] ROLLCAST_INLINE std::uint32_t width() const { return successors; }
-  [[nodiscard]] ROLLCAST_INLINE static std::uint32_t start(const Draws& /*draws*/) { return 0; }
-
   ROLLCAST_INLINE void fill(const Site& site, const RowOutput& row) const {
     if (successors <= kRun) return fill_in_registers(site, row);
     const auto block = [&](std::uint32_t i) {
@@ -62,9 +59,7 @@ struct GarnetRule {
     for (std::uint32_t i = 0; i < kRun; ++i) {
       if (i >= successors) break;
       const double cut = i + 1 < successors ? cuts.word[i] : kCutPlaces;
-      row.probability[i] = share_between(previous, cut);
-      row.entry[i] = next.word[i];
-      row.reward[i] = reward;
+      row.set(i, {share_between(previous, cut), next.word[i], reward});
       previous = cut;
     }
   }
@@ -77,9 +72,6 @@ struct GarnetRule {
 
 struct DirichletRule {
   std::uint32_t states;
-
-  [[nodiscard]] ROLLCAST_INLINE std::uint32_t width() const { return states; }
-  [[nodiscard]] ROLLCAST_INLINE static std::uint32_t start(const Draws& /*draws*/) { return 0; }
 
   ROLLCAST_INLINE void fill(const Site& site, const RowOutput& row) const {
     fill_shares(site, states, row);
