@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -16,6 +17,20 @@ int attribute(cudaDeviceAttr which, int device) {
   return value;
 }
 
+__global__ void probe_kernel() {}
+
+/// Fails if the device is taken, or this build has no code that it can run.
+cudaError_t find_kernels(int device) {
+  int previous = 0;
+  cudaGetDevice(&previous);
+  cudaError_t status = cudaSetDevice(device);
+  if (status == cudaSuccess) {
+    status = cudaFuncSetAttribute(probe_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 0);
+  }
+  if (previous != device) cudaSetDevice(previous);
+  return status;
+}
+
 class CudaEngine final : public detail::Engine {
  public:
   explicit CudaEngine(const detail::CudaSettings& settings)
@@ -31,6 +46,7 @@ class CudaEngine final : public detail::Engine {
 
   [[nodiscard]] std::string description() const override { return properties_.name; }
   [[nodiscard]] std::optional<int> device() const override { return device_.number; }
+  [[nodiscard]] void* stream() const override { return device_.stream; }
   [[nodiscard]] std::size_t memory_size() const override { return properties_.totalGlobalMem; }
 
   [[nodiscard]] void* allocate(std::size_t bytes) override {
@@ -68,6 +84,16 @@ class CudaEngine final : public detail::Engine {
   void advance(const detail::RolloutLaunch& launch) override {
     const CurrentDevice current(device_.number);
     cuda::advance(device_, launch);
+  }
+
+  detail::Refusals run(const detail::StepLaunch& launch) override {
+    cuda::run(*this, launch);
+    return detail::Refusals::kUnknown;
+  }
+
+  detail::Refusals run(const detail::QueryLaunch& launch) override {
+    cuda::run(*this, launch);
+    return detail::Refusals::kUnknown;
   }
 
   [[nodiscard]] core::Totals summarize(const core::BatchView& batch) override {
@@ -109,11 +135,19 @@ const Device& device_of(detail::Engine& engine) {
 
 namespace rollcast::detail {
 
-std::string cuda_obstacle() {
+std::string cuda_obstacle(int wanted) {
   int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaSuccess) return count > 0 ? "" : "there is no CUDA device";
+  cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess) {
+    if (count == 0) return "there is no CUDA device";
+    const int device = std::clamp(wanted, 0, count - 1);  // make_cuda_engine refuses a bad number.
+    status = cuda::find_kernels(device);
+    if (status == cudaSuccess) return "";
+  }
   cudaGetLastError();
+  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction) {
+    return "this build has no code for the GPU; set CMAKE_CUDA_ARCHITECTURES to include it";
+  }
   if (status == cudaErrorInsufficientDriver) {
     return "the NVIDIA driver is missing, or older than the CUDA Toolkit of this build";
   }

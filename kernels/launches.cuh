@@ -11,8 +11,10 @@
 
 namespace rollcast::cuda {
 
-/// Enqueues the launch on the device's stream.
+/// These three enqueue the launch on the device's stream.
 void advance(const Device& device, const detail::RolloutLaunch& launch);
+void run(detail::Engine& engine, const detail::StepLaunch& launch);
+void run(detail::Engine& engine, const detail::QueryLaunch& launch);
 
 /// These three wait for the stream. detail::Engine says what they do.
 core::Totals summarize(const Device& device, Scratch& scratch, const core::BatchView& batch);

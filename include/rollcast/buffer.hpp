@@ -23,6 +23,7 @@ class Allocation {
   [[nodiscard]] std::size_t bytes() const { return memory_ ? bytes_ : 0; }
   [[nodiscard]] bool on_host() const;
   [[nodiscard]] bool usable_in(const Context& context) const;
+  [[nodiscard]] bool ordered_with(const Context& context) const;
   void require_host() const;
   void zero();
   [[nodiscard]] Allocation to_host() const;
@@ -58,6 +59,10 @@ class Buffer {
   [[nodiscard]] std::size_t size() const { return memory_.bytes() / sizeof(T); }
   [[nodiscard]] bool on_host() const { return memory_.on_host(); }
   [[nodiscard]] bool usable_in(const Context& context) const { return memory_.usable_in(context); }
+  /// Usable, and on the same stream: `zero` and `to_host` take their turn with that context's work.
+  [[nodiscard]] bool ordered_with(const Context& context) const {
+    return memory_.ordered_with(context);
+  }
 
   /// @throws InvalidArgument unless on_host().
   [[nodiscard]] std::span<const T> span() const& {

@@ -25,7 +25,7 @@ enum class Backend : std::uint8_t {
 [[nodiscard]] std::string_view to_string(Backend backend);
 
 /// Why `cuda` cannot be used here; empty if it can. Starts the CUDA driver.
-[[nodiscard]] std::string cuda_obstacle();
+[[nodiscard]] std::string cuda_obstacle(int device = 0);
 
 /// The instruction sets that `cpu` can use on this machine, fastest first.
 [[nodiscard]] std::vector<std::string> instruction_sets();

@@ -14,6 +14,9 @@ namespace rollcast {
 struct PolicyShape {
   std::uint32_t steps = 1;      ///< Above 1, a table for each step of an episode.
   std::uint32_t instances = 1;  ///< Above 1, a table for each instance of the model.
+  /// The table goes by the observation wherever this file says "state". Otherwise the policy sees
+  /// the true state, even in a model with observations.
+  bool observes = false;
 };
 
 /// An immutable Markov policy. Copies share the table. What it says of a state with no available
@@ -44,7 +47,8 @@ class Policy {
                                                   At at = {}) const;
 
   /// @throws InvalidArgument unless the policy can act in `mdp`: the sizes match, its steps cover
-  /// the horizon, and it takes only available actions.
+  /// the horizon, and it takes only available actions. One that observes cannot tell states apart,
+  /// so each must have all actions or none.
   void check_fits(const Mdp& mdp) const;
 
   /// The table in host memory, valid while any copy of this policy lives.

@@ -10,6 +10,9 @@
 #include <rollcast/mdp.hpp>
 #include <rollcast/mdp_builder.hpp>
 #include <rollcast/policy.hpp>
+#include <rollcast/sampler.hpp>
 #include <rollcast/simulate.hpp>
 #include <rollcast/solve.hpp>
+#include <rollcast/stepper.hpp>
 #include <rollcast/trajectories.hpp>
+#include <rollcast/view.hpp>

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include <rollcast/context.hpp>
 #include <rollcast/mdp.hpp>
@@ -13,16 +14,22 @@ namespace rollcast {
 
 inline constexpr std::uint64_t kMaxEnvs = std::uint64_t{1} << 31;
 
+/// Episodes without a horizon are truncated after 2^32 steps. At this mean length next to none are.
+inline constexpr std::uint64_t kMaxMeanLength = std::uint64_t{1} << 26;
+
 /// What a batch has done. The means are over whole episodes, and NaN without any.
 struct Statistics {
   std::uint64_t steps = 0;
   std::uint64_t episodes = 0;
   double mean_return = 0;
-  double standard_error = 0;  ///< Of mean_return; NaN with fewer than two episodes.
+  double mean_squared_return = 0;
   double mean_length = 0;
   double total_return = 0;  ///< Of all episodes, those under way included.
   /// The wrapping sum of a hash of each environment's results: the parts of a batch add up to it.
   std::uint64_t digest = 0;
+
+  /// Takes in another part of the batch, such as the next chunk of a Family.
+  Statistics& operator+=(const Statistics& part);
 };
 
 /// Each environment's results so far, indexed by instance, then replica. The pointers are in the
@@ -100,11 +107,19 @@ struct EstimateOptions {
 };
 
 struct Estimate : Statistics {
+  /// Of mean_return, as an estimate of the mean value of these very instances. With one episode for
+  /// each it also counts how they differ, and with one in all it is NaN.
+  double standard_error = 0;
+  std::vector<double> instance_returns;  ///< [instance], the mean of its episodes.
   Backend backend = Backend::kAuto;
+
+  /// Takes in the estimate for further instances.
+  Estimate& operator+=(const Estimate& part);
 };
 
 /// The value of `policy`, sampled without bias: each environment plays a fixed number of episodes.
-/// @throws InvalidArgument if there is neither horizon nor discount and an episode may never end.
+/// @throws InvalidArgument if there is neither horizon nor discount and an episode may never end,
+/// or if episodes are expected to outlast kMaxMeanLength steps.
 [[nodiscard]] Estimate estimate(const Context& context, const Mdp& mdp, const Policy& policy,
                                 const EstimateOptions& options = {});
 

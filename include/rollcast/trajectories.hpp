@@ -13,14 +13,16 @@ struct Transition {
   std::uint32_t state = 0;
   std::uint32_t action = 0;
   float reward = 0;
-  std::uint32_t next_state = 0;  ///< Where the step led, even if a reset follows.
-  bool terminated = false;       ///< The model ended the episode.
-  bool truncated = false;        ///< The horizon ended it, and the model did not.
+  std::uint32_t next_state = 0;   ///< Where the step led, even if a reset follows.
+  bool terminated = false;        ///< The model ended the episode.
+  bool truncated = false;         ///< The horizon ended it, and the model did not.
+  std::uint32_t observation = 0;  ///< These two are 0 in a model without observations.
+  std::uint32_t next_observation = 0;
 
   bool operator==(const Transition&) const = default;
 };
 
-/// States or actions, in the narrowest type that holds all of the model's.
+/// States, actions or observations, in the narrowest type that holds all of the model's.
 using IndexBuffer =
     std::variant<Buffer<std::uint8_t>, Buffer<std::uint16_t>, Buffer<std::uint32_t>>;
 
@@ -34,12 +36,14 @@ struct Trajectories {
   Buffer<float> reward;
   Buffer<std::uint8_t> terminated;
   Buffer<std::uint8_t> truncated;
+  IndexBuffer observation;  ///< These two are empty in a model without observations.
+  IndexBuffer next_observation;
 
   /// Zeroed room for `steps` steps of `envs` environments of `mdp`.
   [[nodiscard]] static Trajectories allocate(const Context& context, const Mdp& mdp,
                                              std::uint64_t steps, std::uint64_t envs);
 
-  /// The bytes of a state or an action of `mdp`.
+  /// The bytes of a state, an action or an observation of `mdp`.
   [[nodiscard]] static std::uint32_t index_bytes(const Mdp& mdp);
   /// The bytes of one step of one environment, over all the arrays.
   [[nodiscard]] static std::uint32_t transition_bytes(const Mdp& mdp);

@@ -30,6 +30,11 @@ bool Allocation::usable_in(const Context& context) const {
   return !memory_ || memory_.get_deleter().engine->device() == context.engine()->device();
 }
 
+bool Allocation::ordered_with(const Context& context) const {
+  return !memory_ || (usable_in(context) &&
+                      memory_.get_deleter().engine->stream() == context.engine()->stream());
+}
+
 void Allocation::require_host() const {
   if (!on_host()) throw InvalidArgument("the array is on the device; copy it with to_host()");
 }

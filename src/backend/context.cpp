@@ -28,7 +28,7 @@ std::shared_ptr<detail::Engine> make_engine(const ContextOptions& options) {
   if (options.backend != Backend::kCuda) {
     return cpu::make_engine(options.threads, options.instruction_set);
   }
-  if (const std::string obstacle = cuda_obstacle(); !obstacle.empty()) {
+  if (const std::string obstacle = cuda_obstacle(options.device); !obstacle.empty()) {
     throw InvalidArgument("the cuda back end is not available: " + obstacle);
   }
   auto engine = detail::make_cuda_engine({options.device, options.stream, options.block_size});
@@ -52,7 +52,7 @@ std::string_view to_string(Backend backend) {
   return "auto";
 }
 
-std::string cuda_obstacle() { return detail::cuda_obstacle(); }
+std::string cuda_obstacle(int device) { return detail::cuda_obstacle(device); }
 
 std::vector<std::string> instruction_sets() { return cpu::supported_instruction_sets(); }
 
@@ -84,7 +84,7 @@ Context Context::for_work(double steps, double envs) const {
   const double cuda_seconds =
       (cuda_started ? kSecondsToUseCuda : kSecondsToStartCuda) + steps / kStepsPerCudaThreadSecond;
   ContextOptions chosen = options_;
-  const bool cuda = cuda_seconds < cpu_seconds && cuda_obstacle().empty();
+  const bool cuda = cuda_seconds < cpu_seconds && cuda_obstacle(options_.device).empty();
   chosen.backend = cuda ? Backend::kCuda : Backend::kCpu;
   return Context(std::move(chosen));
 }

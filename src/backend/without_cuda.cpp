@@ -3,10 +3,10 @@
 
 namespace rollcast::detail {
 
-std::string cuda_obstacle() { return "this build of rollcast was made without nvcc"; }
+std::string cuda_obstacle(int /*wanted*/) { return "this build of rollcast was made without nvcc"; }
 
 std::shared_ptr<Engine> make_cuda_engine(const CudaSettings& /*settings*/) {
-  throw Error(cuda_obstacle());
+  throw Error(cuda_obstacle(0));
 }
 
 }  // namespace rollcast::detail

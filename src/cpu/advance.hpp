@@ -68,4 +68,15 @@ void advance(const detail::RolloutLaunch& launch, core::Range envs, const VisitT
   });
 }
 
+/// For launches that take each group of lanes one step.
+template <class W, class Launch>
+__attribute__((flatten)) bool run_groups(const Launch& shared_launch, core::Range range) {
+  const Launch launch = shared_launch;
+  bool refused = false;
+  for (std::uint32_t i = range.begin; i < range.end; i += core::LaneTraits<W>::kCount) {
+    refused = launch.template run<W>(i) || refused;
+  }
+  return refused;
+}
+
 }  // namespace rollcast::cpu

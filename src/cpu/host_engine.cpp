@@ -46,6 +46,7 @@ class HostEngine final : public detail::Engine {
     return fmt::format("{}, {} thread{}", set_.name, threads_, threads_ == 1 ? "" : "s");
   }
   [[nodiscard]] std::optional<int> device() const override { return std::nullopt; }
+  [[nodiscard]] void* stream() const override { return nullptr; }
 
   [[nodiscard]] std::size_t memory_size() const override { return host_memory_size(); }
   [[nodiscard]] void* allocate(std::size_t bytes) override { return allocate_host(bytes); }
@@ -88,6 +89,13 @@ class HostEngine final : public detail::Engine {
     visits.merge();
   }
 
+  detail::Refusals run(const detail::StepLaunch& launch) override {
+    return run(launch, &Loops::step);
+  }
+  detail::Refusals run(const detail::QueryLaunch& launch) override {
+    return run(launch, &Loops::query);
+  }
+
   [[nodiscard]] core::Totals summarize(const core::BatchView& batch) override {
     std::vector<core::Totals> pieces((batch.envs + kMaxPiece - 1) / kMaxPiece);
     parallel_for(threads_, batch.envs, kMaxPiece, [&](std::size_t begin, std::size_t end) {
@@ -115,6 +123,30 @@ class HostEngine final : public detail::Engine {
   static constexpr std::size_t kMaxPiece = 1024;  ///< Environments that a thread takes at a time.
   static constexpr std::uint64_t kStepsToOpenAndClose = 16;
   static constexpr std::uint64_t kWorkToShare = 1U << 15;  ///< Less does not repay waking a thread.
+
+  /// Each thread takes the same share in every call, which is then still in its cache.
+  template <class Launch, class Loop>
+  detail::Refusals run(const Launch& launch, Loop Loops::* loop) const {
+    constexpr std::uint32_t kSmallestShare = 4096;
+    const std::uint32_t lanes = set_.loops->lanes;
+    const std::uint32_t groups = launch.size() / lanes;
+    const unsigned threads = std::clamp(launch.size() / kSmallestShare, 1U, threads_);
+    const auto run_share = [&](std::uint64_t share) {
+      const auto edge = [&](std::uint64_t i) {
+        return static_cast<std::uint32_t>(groups * i / threads) * lanes;
+      };
+      return groups > 0 && (set_.loops->*loop)(launch, {edge(share), edge(share + 1)});
+    };
+    bool refused = groups * lanes < launch.size() &&
+                   (scalar::kLoops.*loop)(launch, {groups * lanes, launch.size()});
+    if (threads == 1) {
+      refused = run_share(0) || refused;
+    } else {
+#pragma omp parallel for schedule(static) num_threads(threads) reduction(|| : refused)
+      for (unsigned share = 0; share < threads; ++share) refused = run_share(share) || refused;
+    }
+    return refused ? detail::Refusals::kSome : detail::Refusals::kNone;
+  }
 
   unsigned threads_;
   InstructionSet set_;

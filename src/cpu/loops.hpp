@@ -3,7 +3,9 @@
 #include <cstdint>
 
 #include <rollcast/core/model_view.hpp>
+#include <rollcast/detail/query_launch.hpp>
 #include <rollcast/detail/rollout_launch.hpp>
+#include <rollcast/detail/step_launch.hpp>
 
 namespace rollcast::cpu {
 
@@ -24,6 +26,9 @@ struct Loops {
   std::uint32_t lanes;
   /// Takes `envs`, a multiple of `lanes` long, through a launch on the calling thread.
   void (*advance)(const detail::RolloutLaunch& launch, core::Range envs, const VisitTable& visits);
+  /// These two take the same, and return whether they refused any action.
+  bool (*step)(const detail::StepLaunch& launch, core::Range envs);
+  bool (*query)(const detail::QueryLaunch& launch, core::Range queries);
 };
 
 namespace scalar {

@@ -126,6 +126,10 @@ HWY_INLINE Masks both(const Masks& a, const Masks& b) {
   return Masks::of([&](std::size_t i) { return hn::And(a.part[i], b.part[i]); });
 }
 
+HWY_INLINE Masks unless(const Masks& a, const Masks& b) {
+  return Masks::of([&](std::size_t i) { return hn::AndNot(b.part[i], a.part[i]); });
+}
+
 HWY_INLINE bool any(const Masks& masks) {
   auto merged = masks.part[0];
   unrolled<kWordVectors>([&](std::size_t i) { merged = hn::Or(merged, masks.part[i]); });
@@ -195,6 +199,19 @@ HWY_INLINE void for_each_lane(const Words& words, const Visit& visit) {
   const Spilled spilled(words);
 #pragma GCC unroll 8
   for (std::uint32_t lane = 0; lane < kLanes; ++lane) visit(lane, spilled.word[lane]);
+}
+
+/// Left to the compiler to vectorise, so that maths is written once, for one number.
+template <class Map, class... More>
+HWY_INLINE Words map_lanes(const Map& map, const Words& first, const More&... more) {
+  return [&](Spilled mapped, const auto&... others) {
+    for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
+      mapped.word[lane] = map(mapped.word[lane], others.word[lane]...);
+    }
+    Words words;
+    load(words, mapped.word.data());
+    return words;
+  }(Spilled(first), Spilled(more)...);
 }
 
 }  // namespace rollcast::cpu::ROLLCAST_ISA

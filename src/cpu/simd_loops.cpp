@@ -15,6 +15,9 @@ void advance_and_flush(const detail::RolloutLaunch& launch, core::Range envs,
 
 }  // namespace
 
-const Loops kLoops{.lanes = kLanes, .advance = advance_and_flush};
+const Loops kLoops{.lanes = kLanes,
+                   .advance = advance_and_flush,
+                   .step = run_groups<Words>,
+                   .query = run_groups<Words>};
 
 }  // namespace rollcast::cpu::ROLLCAST_ISA

@@ -68,19 +68,22 @@ HWY_INLINE Vector<Narrow> narrowed(const Words& words, std::size_t i) {
   }
 }
 
+template <class Narrow>
+HWY_INLINE void store_as(Narrow* to, const Words& words) {
+  unrolled<kLanes / kPerVector<Narrow>>([&](std::size_t i) {
+    hn::StoreU(narrowed<Narrow>(words, i), Tag<Narrow>{}, to + i * kPerVector<Narrow>);
+  });
+}
+
 /// Whole cache lines go straight to memory, which saves reading them first.
 template <class Narrow>
 HWY_INLINE void record(Narrow* to, const Words& words) {
   constexpr std::size_t kCacheLine = 64;
-  constexpr std::size_t kVectors = kLanes / kPerVector<Narrow>;
   const bool whole_lines = kLanes * sizeof(Narrow) % kCacheLine == 0 &&
                            reinterpret_cast<std::uintptr_t>(to) % kCacheLine == 0;
-  unrolled<kVectors>([&](std::size_t i) {
-    if (whole_lines) {
-      hn::Stream(narrowed<Narrow>(words, i), Tag<Narrow>{}, to + i * kPerVector<Narrow>);
-    } else {
-      hn::StoreU(narrowed<Narrow>(words, i), Tag<Narrow>{}, to + i * kPerVector<Narrow>);
-    }
+  if (!whole_lines) return store_as(to, words);
+  unrolled<kLanes / kPerVector<Narrow>>([&](std::size_t i) {
+    hn::Stream(narrowed<Narrow>(words, i), Tag<Narrow>{}, to + i * kPerVector<Narrow>);
   });
 }
 

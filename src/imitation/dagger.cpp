@@ -56,6 +56,9 @@ class LabelCounts {
 
 void check_deterministic(const Mdp& mdp, const Policy& expert) {
   expert.check_fits(mdp);
+  if (expert.shape().observes) {
+    throw InvalidArgument("the expert goes by observations; expected one that sees the state");
+  }
   const core::PolicyView table = expert.view();
   const core::ModelView model = mdp.view();
   const std::uint32_t steps = std::min(table.steps, mdp.horizon().value_or(1));

@@ -7,6 +7,7 @@
 #include <rollcast/error.hpp>
 #include <rollcast/policy.hpp>
 
+#include "model/availability.hpp"
 #include "model/checks.hpp"
 #include "model/distribution.hpp"
 
@@ -46,7 +47,19 @@ struct Policy::Data {
 
 namespace {
 
+/// The states, or the observations, that a table has a rule for.
+std::uint32_t table_rows(const Mdp& mdp, PolicyShape shape) {
+  return shape.observes ? mdp.observations() : mdp.states();
+}
+
+std::string describe(const Mdp& mdp, PolicyShape shape, std::uint32_t row, At at) {
+  return shape.observes ? "observation " + mdp.observation_names()[row] : mdp.describe(row, at);
+}
+
 void check_shape(const Mdp& mdp, PolicyShape shape) {
+  if (shape.observes && mdp.observations() == 0) {
+    throw InvalidArgument("the policy goes by observations, and the model has none");
+  }
   if (shape.instances != 1 && shape.instances != mdp.instances()) {
     throw InvalidArgument(
         fmt::format("the policy has tables for {} instances, and the model has {}", shape.instances,
@@ -64,7 +77,7 @@ void check_shape(const Mdp& mdp, PolicyShape shape) {
 void check_size(const Mdp& mdp, PolicyShape shape, std::size_t size, std::size_t per_state) {
   check_shape(mdp, shape);
   const std::size_t expected =
-      std::size_t{shape.instances} * shape.steps * mdp.states() * per_state;
+      std::size_t{shape.instances} * shape.steps * table_rows(mdp, shape) * per_state;
   if (size != expected) {
     throw InvalidArgument(fmt::format("the policy has {} entries; expected {}", size, expected));
   }
@@ -86,13 +99,21 @@ void for_each_use(const Mdp& mdp, PolicyShape shape, At at, const Visit& visit) 
 
 /// Whether the rule for `state` in the policy's table at `at` is ever asked for an action.
 bool acts(const Mdp& mdp, PolicyShape shape, std::uint32_t state, At at) {
-  if (mdp.steps() == 1 && mdp.data().info().complete) return true;
+  if (shape.observes || (mdp.steps() == 1 && mdp.data().info().complete)) return true;
   const core::ModelView model = mdp.view();
   bool asked = false;
   for_each_use(mdp, shape, at, [&](At use) {
     asked = asked || model.has_actions(model.first_row(use.instance, use.step, state));
   });
   return asked;
+}
+
+/// The first row of a state that stands for all, to a policy that observes.
+std::size_t typical_row(const Mdp& mdp) {
+  if (const auto state = model::typical_state(mdp)) return std::size_t{*state} * mdp.actions();
+  throw InvalidArgument(
+      "the policy goes by observations, but the available actions depend on the state; expected "
+      "each state to have all actions or none");
 }
 
 [[noreturn]] void refuse_action(const Mdp& mdp, std::uint32_t state, std::uint32_t action, At at) {
@@ -120,7 +141,7 @@ Policy Policy::deterministic(const Mdp& mdp, std::vector<std::uint32_t> actions,
   if (needed > core::kMixtureBit)
     model::check_index("the policy's action", needed - 1, mdp.actions());
   Policy policy(Data{.shape = shape,
-                     .states = mdp.states(),
+                     .states = table_rows(mdp, shape),
                      .actions_needed = needed,
                      .rules = std::move(actions)});
   policy.check_fits(mdp);
@@ -130,14 +151,14 @@ Policy Policy::deterministic(const Mdp& mdp, std::vector<std::uint32_t> actions,
 Policy Policy::stochastic(const Mdp& mdp, std::span<const double> probabilities,
                           PolicyShape shape) {
   check_size(mdp, shape, probabilities.size(), mdp.actions());
-  const core::ModelShape& model = mdp.data().info().shape;
-  Data data{.shape = shape, .states = model.states, .actions_needed = model.actions};
-  for (std::size_t i = 0; i < probabilities.size() / model.actions; ++i) {
-    const auto state = static_cast<std::uint32_t>(i % model.states);
-    const At at{.step = static_cast<std::uint32_t>(i / model.states % shape.steps),
-                .instance = static_cast<std::uint32_t>(i / model.states / shape.steps)};
-    const auto place = [&] { return "the policy in " + mdp.describe(state, at); };
-    const auto row = probabilities.subspan(i * model.actions, model.actions);
+  const std::uint32_t actions = mdp.actions();
+  Data data{.shape = shape, .states = table_rows(mdp, shape), .actions_needed = actions};
+  for (std::size_t i = 0; i < probabilities.size() / actions; ++i) {
+    const auto state = static_cast<std::uint32_t>(i % data.states);
+    const At at{.step = static_cast<std::uint32_t>(i / data.states % shape.steps),
+                .instance = static_cast<std::uint32_t>(i / data.states / shape.steps)};
+    const auto place = [&] { return "the policy in " + describe(mdp, shape, state, at); };
+    const auto row = probabilities.subspan(i * actions, actions);
     data.rules.push_back(acts(mdp, shape, state, at) ? data.add_rule(row, place)
                                                      : core::kUniformRule);
   }
@@ -150,15 +171,17 @@ PolicyShape Policy::shape() const { return data_->shape; }
 
 std::vector<double> Policy::probabilities(const Mdp& mdp, std::uint32_t state, At at) const {
   check_shape(mdp, shape());
-  model::check_index("state", state, data_->states > 0 ? data_->states : mdp.states());
-  model::check_index("state", state, mdp.states());
+  const std::uint32_t rows = table_rows(mdp, shape());
+  model::check_index(shape().observes ? "observation" : "state", state,
+                     data_->states > 0 ? std::min(data_->states, rows) : rows);
   model::check_index("instance", at.instance, mdp.instances());
   if (const auto horizon = mdp.horizon()) model::check_index("step", at.step, *horizon);
   const core::ModelView model = mdp.view();
   const core::PolicyView policy = view();
   std::vector<double> row(model.actions);
-  policy.for_each_action(policy.rule(at.instance, at.step, state), model,
-                         model.first_row(at.instance, at.step, state),
+  const std::size_t first =
+      shape().observes ? typical_row(mdp) : model.first_row(at.instance, at.step, state);
+  policy.for_each_action(policy.rule(at.instance, at.step, state), model, first,
                          [&](std::uint32_t action, double probability) {
                            if (action >= model.actions) refuse_action(mdp, state, action, at);
                            row[action] = probability;
@@ -168,11 +191,18 @@ std::vector<double> Policy::probabilities(const Mdp& mdp, std::uint32_t state, A
 
 void Policy::check_fits(const Mdp& mdp) const {
   if (data_->states == 0) return;
-  if (data_->states != mdp.states()) {
-    throw InvalidArgument(fmt::format("the policy is for {} states, and the model has {}",
-                                      data_->states, mdp.states()));
-  }
   check_shape(mdp, shape());
+  if (data_->states != table_rows(mdp, shape())) {
+    throw InvalidArgument(fmt::format("the policy is for {} {}, and the model has {}",
+                                      data_->states, shape().observes ? "observations" : "states",
+                                      table_rows(mdp, shape())));
+  }
+  if (shape().observes) {
+    typical_row(mdp);
+    model::check_range("the number of actions in the policy", data_->actions_needed, 0,
+                       mdp.actions());
+    return;
+  }
   if (mdp.data().info().complete && data_->actions_needed <= mdp.actions()) return;
   const core::ModelView model = mdp.view();
   const core::PolicyView policy = view();

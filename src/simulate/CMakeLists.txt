@@ -1,2 +1,2 @@
 target_sources(rollcast_host PRIVATE
-  batch.cpp estimate.cpp packed_dynamics.cpp simulator.cpp trajectories.cpp)
+  batch.cpp estimate.cpp packed_dynamics.cpp sampler.cpp simulator.cpp stepper.cpp trajectories.cpp)

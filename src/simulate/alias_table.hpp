@@ -4,20 +4,19 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <utility>
-#include <vector>
 
 #include <rollcast/buffer.hpp>
 #include <rollcast/context.hpp>
-#include <rollcast/core/alias_row.hpp>
 #include <rollcast/core/alias_view.hpp>
+#include <rollcast/core/packing.hpp>
+#include <rollcast/detail/engine.hpp>
 
-#include "cpu/parallel.hpp"
+#include "backend/for_each.hpp"
 #include "model/checks.hpp"
 
 namespace rollcast::simulate {
 
-/// Owns an alias table in the memory of a back end.
+/// Owns an alias table in the memory of a back end, which also builds it.
 class AliasTable {
  public:
   AliasTable() = default;
@@ -26,32 +25,16 @@ class AliasTable {
   template <class Source>
   AliasTable(const Context& context, const Source& source)
       : slot_words_(source.codes() <= 1U << 16 ? core::kNarrowSlot : core::kWideSlot) {
-    const auto for_each_row = [&](const auto& visit) {
-      cpu::parallel_for(context.threads(), source.rows(), 4096, [&](auto begin, auto end) {
-        for (auto row = static_cast<std::uint32_t>(begin); row < end; ++row) visit(row);
-      });
-    };
-
-    std::vector<std::uint8_t> row_bits(source.rows());
-    for_each_row([&](std::uint32_t row) {
-      std::uint32_t choices = 0;
-      source.for_each(row, [&](double, std::uint32_t, double) { ++choices; });
-      row_bits[row] = static_cast<std::uint8_t>(core::bits_for(choices));
-    });
-    lay_out(row_bits);
-
-    for_each_row([&](std::uint32_t row) {
-      const bool even = rows_.size() == 0;
-      const std::size_t first =
-          even ? std::size_t{row} << bits_ : rows_.data()[2 * std::size_t{row}];
-      core::AliasRowWriter writer(slots_.data() + first * slot_words_, slot_words_);
-      source.for_each(row, [&](double probability, std::uint32_t code, double reward) {
-        writer.add(probability, code, reward);
-      });
-      writer.finish(even ? bits_ : row_bits[row]);
-    });
-    slots_ = std::move(slots_).moved_to(context);
-    rows_ = std::move(rows_).moved_to(context);
+    constexpr std::size_t kSlotsAtATime = 1U << 14;
+    const auto rows = static_cast<std::uint32_t>(source.rows());
+    Buffer<std::uint32_t> sizes(context, std::size_t{rows} + 1);
+    sizes.zero();
+    backend::for_each(context, rows, kSlotsAtATime, core::CountSlots<Source>{source, sizes.data()});
+    lay_out(context, sizes);
+    backend::for_each(context, rows, kSlotsAtATime * rows / view().slot_count + 1,
+                      core::WriteSlots<Source>{source, sizes.data(), slots_.data(), rows_.data(),
+                                               slot_words_, bits_});
+    context.synchronize();  // The sizes, and perhaps the source, are about to be freed.
   }
 
   [[nodiscard]] core::AliasView view() const {
@@ -63,30 +46,21 @@ class AliasTable {
   }
 
  private:
-  /// Allocates the slots on the host. Rows as wide as the widest save a read in every draw, and are
-  /// taken unless they would more than double a table that is not tiny.
-  void lay_out(const std::vector<std::uint8_t>& row_bits) {
+  /// Allocates the table, and turns `sizes` into offsets. Rows as wide as the widest save a read in
+  /// every draw, and are taken unless they would more than double a table that is not tiny.
+  void lay_out(const Context& context, Buffer<std::uint32_t>& sizes) {
     constexpr std::uint64_t kTiny = 2048;
-    std::uint64_t needed = 0;
-    for (const std::uint8_t bits : row_bits) needed += std::uint64_t{1} << bits;
-    bits_ = std::ranges::max(row_bits);
-    const std::uint64_t padded = std::uint64_t{row_bits.size()} << bits_;
+    const std::size_t rows = sizes.size() - 1;
+    bits_ = core::bits_for(context.engine()->largest(sizes.data(), rows));
+    const std::uint64_t needed = context.engine()->sizes_to_offsets(sizes.data(), sizes.size());
+    const std::uint64_t padded = std::uint64_t{rows} << bits_;
     const bool even = padded <= std::max(2 * needed, kTiny);
-    const std::uint64_t slots = even ? padded : needed;
-    model::check_range("the number of words in the sampling table", slots * slot_words_, 1,
+    const std::uint64_t words = (even ? padded : needed) * slot_words_;
+    model::check_range("the number of words in the sampling table", words, 1,
                        std::numeric_limits<std::uint32_t>::max());
-
-    const Context host = Context::reference();
-    slots_ = Buffer<std::uint32_t>(host, slots * slot_words_);
-    if (even) return;
-    rows_ = Buffer<std::uint32_t>(host, 2 * row_bits.size());
-    std::uint32_t first = 0;
-    std::uint32_t* to = rows_.data();
-    for (const std::uint8_t bits : row_bits) {
-      *to++ = first;
-      *to++ = bits;
-      first += 1U << bits;
-    }
+    context.require_memory(4.0 * static_cast<double>(words), "the sampling table");
+    slots_ = Buffer<std::uint32_t>(context, words);
+    if (!even) rows_ = Buffer<std::uint32_t>(context, 2 * rows);
   }
 
   Buffer<std::uint32_t> slots_;

@@ -1,7 +1,6 @@
 #include "simulate/batch.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -11,7 +10,6 @@
 #include <rollcast/error.hpp>
 
 #include "model/checks.hpp"
-#include "simulate/packed_dynamics.hpp"
 
 namespace rollcast::simulate {
 namespace {
@@ -19,7 +17,9 @@ namespace {
 /// `record`, from `transitions` further on.
 detail::RecordView after(detail::RecordView record, std::size_t transitions) {
   if (record.index_bytes == 0) return record;
-  for (void** indices : {&record.state, &record.action, &record.next_state}) {
+  for (void** indices : {&record.state, &record.action, &record.next_state, &record.observation,
+                         &record.next_observation}) {
+    if (*indices == nullptr) continue;
     *indices = static_cast<std::byte*>(*indices) + transitions * record.index_bytes;
   }
   record.reward += transitions;
@@ -41,34 +41,41 @@ void check_shared_equally(std::string_view what, std::uint64_t count, std::uint6
 }
 
 double guess_episode_length(const Mdp& mdp) {
-  const std::uint32_t longest = truncation_step(mdp, 0);
-  return longest > 0 ? longest : 100;
+  constexpr double kTimeConstants = 20;  // After which a weight is near 1e-9.
+  if (const auto horizon = mdp.horizon()) return *horizon;
+  return mdp.discount() < 1 ? kTimeConstants / (1 - mdp.discount()) : 100;
+}
+
+core::Population populate(const Mdp& mdp, std::uint64_t envs, std::uint64_t first_replica) {
+  check_shared_equally("environments", envs, kMaxEnvs, mdp);
+  const std::uint64_t replicas = envs / mdp.instances();
+  model::check_range("the first replica", first_replica, 0, core::kMaxIdentity - replicas);
+  return {.envs = static_cast<std::uint32_t>(envs),
+          .replicas = static_cast<std::uint32_t>(replicas),
+          .first_instance = mdp.first_instance(),
+          .first_replica = first_replica};
 }
 
 Batch::Batch(Context context, const Mdp& mdp, const BatchOptions& options)
     : context_(std::move(context)) {
-  check_shared_equally("environments", options.envs, kMaxEnvs, mdp);
-  const std::uint64_t replicas = options.envs / mdp.instances();
-  model::check_range("the first replica", options.first_replica, 0, core::kMaxIdentity - replicas);
-
+  core::BatchView& batch = launch_.batch;
+  batch = {populate(mdp, options.envs, options.first_replica)};
   const std::size_t envs = options.envs;
+  const bool observed = mdp.observations() > 0;
   context_.require_memory(static_cast<double>(envs) * (2 * 4 + 4 * 8 + 2 * 8), "the environments");
-  words_ = Buffer<std::uint32_t>(context_, 2 * envs);
+  words_ = Buffer<std::uint32_t>(context_, (observed ? 3 : 2) * envs);
   reals_ = Buffer<double>(context_, 4 * envs);
   counts_ = Buffer<std::uint64_t>(context_, 2 * envs);
   launch_.key = core::PhiloxKey::from_seed(options.seed);
-  launch_.batch = {.envs = static_cast<std::uint32_t>(envs),
-                   .replicas = static_cast<std::uint32_t>(replicas),
-                   .first_instance = mdp.first_instance(),
-                   .first_replica = options.first_replica,
-                   .state = words_.data(),
-                   .age = words_.data() + envs,
-                   .weight = reals_.data(),
-                   .earned = reals_.data() + envs,
-                   .sum = reals_.data() + 2 * envs,
-                   .squares = reals_.data() + 3 * envs,
-                   .episodes = counts_.data(),
-                   .steps = counts_.data() + envs};
+  batch.state = words_.data();
+  batch.age = words_.data() + envs;
+  batch.observation = observed ? words_.data() + 2 * envs : nullptr;
+  batch.weight = reals_.data();
+  batch.earned = reals_.data() + envs;
+  batch.sum = reals_.data() + 2 * envs;
+  batch.squares = reals_.data() + 3 * envs;
+  batch.episodes = counts_.data();
+  batch.steps = counts_.data() + envs;
 }
 
 void Batch::restart(std::uint32_t round) {
@@ -109,12 +116,10 @@ Statistics Batch::statistics() const {
   constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
   const core::Totals totals = context_.engine()->summarize(view());
   const double episodes = totals.episodes > 0 ? static_cast<double>(totals.episodes) : kUnknown;
-  const double mean = totals.sum / episodes;
-  const double spread = std::max(totals.squares - totals.sum * mean, 0.0);
   return {.steps = totals.steps,
           .episodes = totals.episodes,
-          .mean_return = mean,
-          .standard_error = episodes > 1 ? std::sqrt(spread / (episodes - 1) / episodes) : kUnknown,
+          .mean_return = totals.sum / episodes,
+          .mean_squared_return = totals.squares / episodes,
           .mean_length = static_cast<double>(totals.episode_steps) / episodes,
           .total_return = totals.sum + totals.unfinished,
           .digest = totals.digest};

@@ -1,9 +1,13 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
+#include <span>
+#include <vector>
 
 #include <rollcast/simulate.hpp>
 
+#include "simulate/arrays.hpp"
 #include "simulate/batch.hpp"
 #include "simulate/packed_dynamics.hpp"
 #include "solve/termination.hpp"
@@ -23,7 +27,44 @@ std::uint64_t replicas_for(std::uint64_t episodes) {
   return std::min(episodes, std::clamp(std::bit_floor(episodes / kEpisodesEach), kFewest, kMost));
 }
 
+double square(double x) { return x * x; }
+
+/// Fills in the standard error, from how the replicas of each instance differ in their means.
+/// Unlike a sum of squares, that keeps its digits when returns lie far from 0.
+void measure_spread(const simulate::Batch& batch, detail::Quota quota, Estimate& result) {
+  const core::BatchView& view = batch.view();
+  const std::vector<double> sums = simulate::download(batch.context(), view.sum, view.envs);
+  const double episodes = static_cast<double>(quota.episodes) * view.replicas + quota.longer;
+  double within = 0;
+  double between = 0;
+  for (std::size_t first = 0; first < sums.size(); first += view.replicas) {
+    const auto own = std::span(sums).subspan(first, view.replicas);
+    const double mean = std::accumulate(own.begin(), own.end(), 0.0) / episodes;
+    for (std::uint32_t replica = 0; replica < view.replicas; ++replica) {
+      const double played = quota.episodes + (replica < quota.longer ? 1 : 0);
+      within += played * square(own[replica] / played - mean);
+    }
+    between += square(mean - result.mean_return);
+    result.instance_returns.push_back(mean);
+  }
+  const auto instances = static_cast<double>(result.instance_returns.size());
+  const double variance =
+      view.replicas > 1 ? within / (view.envs - instances) : between / (instances - 1);
+  result.standard_error = std::sqrt(variance / static_cast<double>(result.episodes));
+}
+
 }  // namespace
+
+Estimate& Estimate::operator+=(const Estimate& part) {
+  const double sum_error = std::hypot(standard_error * static_cast<double>(episodes),
+                                      part.standard_error * static_cast<double>(part.episodes));
+  Statistics::operator+=(part);
+  standard_error = sum_error / static_cast<double>(episodes);
+  instance_returns.insert(instance_returns.end(), part.instance_returns.begin(),
+                          part.instance_returns.end());
+  backend = part.backend;
+  return *this;
+}
 
 Estimate estimate(const Context& context, const Mdp& mdp, const Policy& policy,
                   const EstimateOptions& options) {
@@ -40,7 +81,10 @@ Estimate estimate(const Context& context, const Mdp& mdp, const Policy& policy,
                                           static_cast<double>(envs));
   simulate::Batch batch(chosen, mdp, {.envs = envs, .seed = options.seed});
   const simulate::PackedDynamics dynamics(chosen, mdp, policy);
-  return {batch.play(dynamics.view(), quota), chosen.backend()};
+  Estimate result{batch.play(dynamics.view(), quota)};
+  measure_spread(batch, quota, result);
+  result.backend = chosen.backend();
+  return result;
 }
 
 }  // namespace rollcast

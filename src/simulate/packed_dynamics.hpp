@@ -12,13 +12,11 @@
 
 namespace rollcast::simulate {
 
-/// The step at which episodes of `instance` are truncated; 0 if they never are. A discounted one
-/// without a horizon is cut once all that could follow is under 1e-9 x min(1, largest |reward|).
-[[nodiscard]] std::uint32_t truncation_step(const Mdp& mdp, std::uint32_t instance);
-
-/// Owns the tables of a core::Dynamics in the memory of a back end.
+/// Owns the tables of a core::Dynamics in the memory of a back end, which also builds them.
 class PackedDynamics {
  public:
+  /// For the caller's actions: a row of outcomes is a (state, action), and there are no rules.
+  PackedDynamics(Context context, Mdp mdp);
   PackedDynamics(Context context, Mdp mdp, const Policy& policy);
 
   /// Repacks only what depends on the policy.
@@ -27,18 +25,27 @@ class PackedDynamics {
   [[nodiscard]] core::Dynamics view() const;
 
  private:
-  /// Returns the number of tables of rules: one, or one for each instance.
+  void pack_model();
+  void pack_unfolded();
+  /// Returns the number of rules of each instance, or 0 if instances share them.
   std::uint32_t pack_rules(const Policy& policy);
-  void pack_instances(std::uint32_t rule_tables);
-  [[nodiscard]] bool folded() const { return rules_.size() == 0; }
-  [[nodiscard]] std::uint32_t rows_per_step() const;
+  void pack_instances(std::uint32_t rules_each);
 
   Context context_;
   Mdp mdp_;
+  core::ModelView model_;
   AliasTable starts_;
+  Buffer<std::uint32_t> details_;
+  Buffer<double> largest_rewards_;  ///< [instance][part]; empty unless they set the horizon.
+
   AliasTable outcomes_;
   core::OutcomeCode code_{};
+  std::uint32_t rows_per_step_ = 0;
+  bool unfolded_ = false;
+
   Buffer<std::uint32_t> rules_;
+  std::uint32_t rules_per_step_ = 0;
+  bool observes_ = false;
   AliasTable mixtures_;
   Buffer<std::uint32_t> instances_;
 };

@@ -15,7 +15,7 @@ detail::RecordView record_view(Trajectories& into, const simulate::Batch& batch,
   const std::uint32_t index_bytes = Trajectories::index_bytes(mdp);
   const auto checked = [&](auto& buffer, std::size_t element_bytes) {
     if (into.envs != batch.view().envs || buffer.size() / into.envs < into.steps ||
-        sizeof *buffer.data() != element_bytes || !buffer.usable_in(batch.context())) {
+        sizeof *buffer.data() != element_bytes || !buffer.ordered_with(batch.context())) {
       throw InvalidArgument(
           "the trajectories do not fit this simulator; expected them to be allocated with its "
           "context, its model and its number of environments");
@@ -29,12 +29,32 @@ detail::RecordView record_view(Trajectories& into, const simulate::Batch& batch,
           .state = indices(into.state),
           .action = indices(into.action),
           .next_state = indices(into.next_state),
+          .observation = mdp.observations() > 0 ? indices(into.observation) : nullptr,
+          .next_observation = mdp.observations() > 0 ? indices(into.next_observation) : nullptr,
           .reward = checked(into.reward, sizeof(float)),
           .terminated = checked(into.terminated, 1),
           .truncated = checked(into.truncated, 1)};
 }
 
 }  // namespace
+
+Statistics& Statistics::operator+=(const Statistics& part) {
+  const bool first = episodes == 0;
+  steps += part.steps;
+  episodes += part.episodes;
+  total_return += part.total_return;
+  digest += part.digest;
+  const double share = static_cast<double>(part.episodes) / static_cast<double>(episodes);
+  for (const auto mean :
+       {&Statistics::mean_return, &Statistics::mean_squared_return, &Statistics::mean_length}) {
+    if (first) {
+      this->*mean = part.*mean;
+    } else if (part.episodes > 0) {
+      this->*mean += share * (part.*mean - this->*mean);
+    }
+  }
+  return *this;
+}
 
 struct Simulator::State {
   Mdp mdp;

@@ -26,8 +26,11 @@ IndexBuffer host_copy(const IndexBuffer& indices) {
 }
 
 std::uint32_t index_at(const IndexBuffer& indices, std::size_t at) {
-  return std::visit([&](const auto& buffer) -> std::uint32_t { return buffer.span()[at]; },
-                    indices);
+  return std::visit(
+      [&](const auto& buffer) -> std::uint32_t {
+        return buffer.size() > 0 ? buffer.span()[at] : 0;
+      },
+      indices);
 }
 
 }  // namespace
@@ -39,6 +42,7 @@ Trajectories Trajectories::allocate(const Context& context, const Mdp& mdp, std:
   model::check_range("the number of steps", steps, 0, most);
   const std::size_t size = steps * envs;
   const std::uint32_t bytes = index_bytes(mdp);
+  const std::size_t observed = mdp.observations() > 0 ? size : 0;
   context.require_memory(static_cast<double>(size) * transition_bytes(mdp), "the record");
   return {.steps = steps,
           .envs = envs,
@@ -47,17 +51,19 @@ Trajectories Trajectories::allocate(const Context& context, const Mdp& mdp, std:
           .next_state = zeroed_indices(context, bytes, size),
           .reward = zeroed<float>(context, size),
           .terminated = zeroed<std::uint8_t>(context, size),
-          .truncated = zeroed<std::uint8_t>(context, size)};
+          .truncated = zeroed<std::uint8_t>(context, size),
+          .observation = zeroed_indices(context, bytes, observed),
+          .next_observation = zeroed_indices(context, bytes, observed)};
 }
 
 std::uint32_t Trajectories::index_bytes(const Mdp& mdp) {
-  const std::uint32_t count = std::max(mdp.states(), mdp.actions());
+  const std::uint32_t count = std::max({mdp.states(), mdp.actions(), mdp.observations()});
   if (count <= 1U << 8) return 1;
   return count <= 1U << 16 ? 2 : 4;
 }
 
 std::uint32_t Trajectories::transition_bytes(const Mdp& mdp) {
-  return 3 * index_bytes(mdp) + std::uint32_t{sizeof(float)} + 2;
+  return (mdp.observations() > 0 ? 5 : 3) * index_bytes(mdp) + std::uint32_t{sizeof(float)} + 2;
 }
 
 Trajectories Trajectories::to_host() const {
@@ -68,7 +74,9 @@ Trajectories Trajectories::to_host() const {
           .next_state = host_copy(next_state),
           .reward = reward.to_host(),
           .terminated = terminated.to_host(),
-          .truncated = truncated.to_host()};
+          .truncated = truncated.to_host(),
+          .observation = host_copy(observation),
+          .next_observation = host_copy(next_observation)};
 }
 
 Transition Trajectories::at(std::uint64_t step, std::uint64_t env) const {
@@ -80,7 +88,9 @@ Transition Trajectories::at(std::uint64_t step, std::uint64_t env) const {
           .reward = reward.span()[i],
           .next_state = index_at(next_state, i),
           .terminated = terminated.span()[i] != 0,
-          .truncated = truncated.span()[i] != 0};
+          .truncated = truncated.span()[i] != 0,
+          .observation = index_at(observation, i),
+          .next_observation = index_at(next_observation, i)};
 }
 
 }  // namespace rollcast

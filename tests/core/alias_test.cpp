@@ -13,7 +13,7 @@
 namespace rollcast::core {
 namespace {
 
-/// A table of one row, whose choice i has the code i x `spacing` and the reward i.
+/// A table of one row, whose choice i has the code i x `spacing` and the payload i.
 class Row {
  public:
   explicit Row(const std::vector<double>& probabilities, std::uint32_t extra_bits = 0,
@@ -31,7 +31,7 @@ class Row {
   [[nodiscard]] std::uint32_t draw(std::uint64_t word) const {
     const AliasView view{slots_.data(), nullptr, 1U << bits_, slot_words_, bits_};
     const Choice<std::uint32_t> choice = view.draw(0U, static_cast<std::uint32_t>(word));
-    EXPECT_EQ(real_from_float_bits(choice.reward) * spacing_, choice.code);
+    EXPECT_EQ(choice.payload * spacing_, choice.code);
     return choice.code / spacing_;
   }
 

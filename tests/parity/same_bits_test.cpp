@@ -43,6 +43,9 @@ const std::vector<Case>& cases() {
     const Mdp wide = RandomModel{.states = 66'000, .actions = 2, .starts = 3}.build();
     const Mdp staged = RandomModel{.steps = 7, .all_available = false}.build();
     const Mdp timed = uneven().with_horizon(9);
+    const Mdp noisy = RandomModel{.noisy = true}.build().with_discount(0.9);
+    const Mdp hidden =
+        RandomModel{.starts = 4, .observations = 300, .noisy = true}.build().with_horizon(6);
     const Policy best = solve(Context::reference(), lake()).policy;
     return std::vector<Case>{
         {"plain", lake(), Policy::uniform(), 0xecaa556010344c55U, 0x4d9dc80b4a1825abU},
@@ -58,7 +61,14 @@ const std::vector<Case>& cases() {
          0x9220c1dfa949d110U},
         {"model by step", staged, Policy::uniform(), 0xc6d229dfba9fe0faU, 0x4ad646bd07721eebU},
         {"both by step", staged, random_policy(staged, 7), 0x72527f805308915bU,
-         0xac2974577c402350U}};
+         0xac2974577c402350U},
+        {"noise", noisy, random_policy(noisy), 0xe4bff1ab57705541U, 0xdb1ea19b53493ab0U},
+        {"observations ignored", hidden, Policy::uniform(), 0x3fb56085a08b5e5fU,
+         0xe5d81003a863ee05U},
+        {"observations", hidden, test::random_observing_policy(hidden), 0xf489235b7060f307U,
+         0xe3c71ec9e1c7f11fU},
+        {"observations by step", hidden, test::random_observing_policy(hidden, 6),
+         0x4c304f60dc720f25U, 0xdd295dc6d91e0ff3U}};
   }();
   return all;
 }
@@ -139,6 +149,23 @@ TEST_P(SameBits, AReplicaPastTwoToThe32IsTheSameAlone) {
   const Trajectories wrapped = record(Context::reference(), 2, 1);
   for (std::uint64_t step = 0; step < 40; ++step) EXPECT_EQ(batch.at(step, 12), alone.at(step, 0));
   EXPECT_FALSE(matches(alone, wrapped, 0));
+}
+
+TEST_P(SameBits, AnInstanceIsTheSameAloneAndInABatch) {
+  const Mdp batch = test::random_batch({.starts = 2, .all_available = false}, 3);
+  for (const Mdp& mdp : {batch.with_horizon(5), batch.with_discount(0.7)}) {
+    for (const bool optimal : {false, true}) {
+      const auto digests = [&](const Context& on, const Mdp& part) {
+        const Policy policy =
+            optimal ? solve(Context::reference(), part).policy : Policy::uniform();
+        const std::uint64_t envs = std::uint64_t{47} * part.instances();
+        return rollout(on, part, policy, {envs, 30}).digest +
+               estimate(on, part, policy, {envs}).digest;
+      };
+      EXPECT_EQ(digests(context(), mdp), digests(Context::reference(), mdp.slice(0)) +
+                                             digests(Context::reference(), mdp.slice(1, 2)));
+    }
+  }
 }
 
 TEST_P(SameBits, DaggerGivesTheStoredDigests) {

@@ -42,7 +42,7 @@ TEST(Episodes, AResetUsesUpNoStep) {
   EXPECT_EQ(seen.episodes, 70 * 10);
   EXPECT_EQ(seen.mean_length, 3);
   EXPECT_EQ(seen.mean_return, 3);
-  EXPECT_EQ(seen.standard_error, 0);
+  EXPECT_EQ(seen.mean_squared_return, 9);
   EXPECT_EQ(seen.total_return, 70 * 31);
 }
 
@@ -85,6 +85,38 @@ TEST(Episodes, AHundredMillionSmallRewardsAddUp) {
 
 TEST(Episodes, APolicyThatMayNeverEndHasNoEstimate) {
   EXPECT_THROW((void)estimate(Context::cpu(), self_loop(1), Policy::uniform()), EndlessEpisode);
+}
+
+TEST(Estimate, KeepsItsStandardErrorWhenReturnsLieFarFromZero) {
+  const auto error = [](double bonus) {
+    MdpBuilder builder(2, 1);
+    builder.add(0, 0, {1, 1, bonus}).add(1, 0, {0.5, 1, 1, true}).add(1, 0, {0.5, 1, -1, true});
+    return estimate(Context::cpu(), builder.build(), Policy::uniform(), {1'000'000}).standard_error;
+  };
+  EXPECT_NEAR(error(0), 1e-3, 3e-5);
+  EXPECT_NEAR(error(1e9), error(0), 1e-9);
+}
+
+TEST(Estimate, DoesNotTakeTheDifferencesOfInstancesForNoise) {
+  const Mdp batch = Mdp::stack(std::vector{self_loop(1), self_loop(5)}).with_horizon(1);
+  const Estimate many = estimate(Context::cpu(), batch, Policy::uniform(), {1000});
+  EXPECT_THAT(many.instance_returns, ElementsAre(1, 5));
+  EXPECT_EQ(many.standard_error, 0);
+  EXPECT_EQ(estimate(Context::cpu(), batch, Policy::uniform(), {2}).standard_error, 2);
+  EXPECT_TRUE(std::isnan(estimate(Context::cpu(), batch.slice(0), Policy::uniform(), {1}).standard_error));
+}
+
+TEST(Estimate, AddsUpOverChunksOfInstances) {
+  const Mdp batch = test::random_batch({}, 5).with_horizon(7);
+  const Estimate whole = estimate(Context::cpu(), batch, Policy::uniform(), {5000});
+  Estimate sum;
+  sum += estimate(Context::cpu(), batch.slice(0, 2), Policy::uniform(), {2000});
+  sum += estimate(Context::cpu(), batch.slice(2, 3), Policy::uniform(), {3000});
+  EXPECT_EQ(sum.digest, whole.digest);
+  EXPECT_EQ(sum.instance_returns, whole.instance_returns);
+  EXPECT_NEAR(sum.mean_return, whole.mean_return, 1e-12);
+  EXPECT_NEAR(sum.mean_length, whole.mean_length, 1e-12);
+  EXPECT_NEAR(sum.standard_error, whole.standard_error, 1e-12);
 }
 
 TEST(Simulator, HasNoMeansBeforeAnEpisodeEnds) {

@@ -1,5 +1,6 @@
 #include <cmath>
 #include <map>
+#include <numbers>
 #include <tuple>
 
 #include <gtest/gtest.h>
@@ -60,6 +61,52 @@ TEST(Sampling, StepDependentStepsPassAChiSquaredTest) {
   expect_joint_law(mdp, Policy::deterministic(mdp, guesses, {.steps = 3}), 1);
 }
 
+TEST(Sampling, APolicyThatObservesActsOnWhatItSaw) {
+  const Mdp mdp = RandomModel{.starts = 9, .observations = 3}.build().with_horizon(2);
+  const Policy policy = test::random_observing_policy(mdp);
+  const Trajectories record = Simulator(Context::cpu(), mdp, policy, {kEnvs}).record(3);
+  using Key = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t, std::uint32_t, std::uint32_t>;
+  std::map<Key, double> seen;
+  std::map<Key, double> expected;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, double> visits;
+  for (std::uint64_t env = 0; env < kEnvs; ++env) {
+    const Transition first = record.at(0, env);
+    if (!first.terminated) {
+      ASSERT_EQ(record.at(1, env).observation, first.next_observation);
+    }
+    const Transition t = record.at(1 + env % 2, env);
+    ++seen[{t.state, t.observation, t.action, t.next_state, t.next_observation}];
+    ++visits[{t.state, t.observation}];
+  }
+  for (const auto& [where, count] : visits) {
+    const std::vector<double> shares = policy.probabilities(mdp, where.second);
+    for (std::uint32_t action = 0; action < mdp.actions(); ++action) {
+      if (shares[action] == 0) continue;
+      for (const Outcome& o : mdp.outcomes(where.first, action)) {
+        expected[{where.first, where.second, action, o.next_state, o.observation}] +=
+            count * shares[action] * o.probability;
+      }
+    }
+  }
+  EXPECT_TRUE(follows(seen, expected));
+}
+
+TEST(Sampling, NoisyRewardsAreIndependentGaussians) {
+  const Mdp mdp = MdpBuilder(1, 1).add(0, 0, {.reward = 3, .deviation = 2}).build();
+  const Trajectories record = Simulator(Context::cpu(), mdp, Policy::uniform(), {kEnvs}).record(2);
+  constexpr int kBins = 12;
+  const auto bin = [](float reward) {
+    return static_cast<int>(kBins * std::erfc((3 - reward) / 2 / std::numbers::sqrt2) / 2);
+  };
+  std::map<int, double> seen;
+  std::map<int, double> expected;
+  for (std::uint64_t env = 0; env < kEnvs; ++env) {
+    ++seen[bin(record.at(0, env).reward) * kBins + bin(record.at(1, env).reward)];
+  }
+  for (int i = 0; i < kBins * kBins; ++i) expected[i] = double{kEnvs} / kBins / kBins;
+  EXPECT_TRUE(follows(seen, expected));
+}
+
 TEST(Sampling, SuccessiveStartsAreIndependentDraws) {
   const Mdp mdp = RandomModel{.starts = 7}.build().with_horizon(1);
   const Trajectories record = Simulator(Context::cpu(), mdp, Policy::uniform(), {kEnvs}).record(3);
@@ -100,7 +147,7 @@ TEST(Sampling, EstimatesAgreeWithExactValuesOnRandomModels) {
   double squared_scores = 0;
   for (std::uint32_t seed = 0; seed < kModels; ++seed) {
     const RandomModel shape{
-        .widest_row = 40, .starts = 1 + seed % 4, .all_available = seed % 2 == 0, .seed = seed};
+        .widest_row = 40, .starts = 1 + seed % 4, .all_available = seed % 2 == 0, .seed = seed, .noisy = seed % 7 < 2};
     Mdp mdp = shape.build().with_discount(seed % 5 == 0 ? 0.95 : 0.6);
     if (seed % 3 > 0) mdp = mdp.with_horizon(11).with_discount(seed % 5 == 0 ? 0.9 : 1);
     const Policy policy = random_policy(mdp, seed % 3 == 2 ? 11 : 1);

@@ -17,12 +17,16 @@ struct RandomModel {
   std::uint32_t starts = 1;
   bool all_available = true;
   std::uint32_t seed = 1;
+  std::uint32_t observations = 0;
+  bool noisy = false;
 
   /// Uses only the engine's raw words, which are the same in every standard library.
   [[nodiscard]] Mdp build() const {
     std::mt19937 engine(seed);
     const auto below = [&](std::uint32_t n) { return static_cast<std::uint32_t>(engine() % n); };
     MdpBuilder builder(states, actions, steps);
+    if (observations > 0) builder.observe(observations);
+    const auto observe = [&] { return observations > 0 ? below(observations) : 0; };
     for (std::uint32_t row = 0; row < steps * states * actions; ++row) {
       const std::uint32_t action = row % actions;
       const std::uint32_t state = row / actions % states;
@@ -30,11 +34,15 @@ struct RandomModel {
       const std::uint32_t width = below(16) == 0 ? widest_row : 1 + below(3);
       for (std::uint32_t i = 0; i < width; ++i) {
         const double share = 2.0 * (i + 1) / (width * (width + 1));
-        builder.add(state, action, {share, below(states), below(200) / 70.0 - 1, below(12) == 0},
-                    row / actions / states);
+        const Outcome outcome{share, below(states), below(200) / 70.0 - 1, below(12) == 0,
+                              noisy ? static_cast<float>(below(3)) : 0, observe()};
+        builder.add(state, action, outcome, row / actions / states);
       }
     }
-    for (std::uint32_t i = 0; i < starts; ++i) builder.add_start(below(states), 1.0 / starts);
+    for (std::uint32_t i = 0; i < starts; ++i) {
+      const std::uint32_t state = below(states);
+      builder.add_start(state, 1.0 / starts, observe());
+    }
     return builder.build();
   }
 };
@@ -53,6 +61,25 @@ inline Policy random_policy(const Mdp& mdp, std::uint32_t steps = 1) {
     for (std::size_t j = first; j < table.size(); ++j) table[j] /= sum;
   }
   return Policy::stochastic(mdp, table, {.steps = steps});
+}
+
+/// The same over observations, in a model where every action is available.
+inline Policy random_observing_policy(const Mdp& mdp, std::uint32_t steps = 1) {
+  std::vector<double> table;
+  const Mdp seen = RandomModel{.states = mdp.observations(), .actions = mdp.actions()}.build().with_horizon(steps);
+  const Policy policy = random_policy(seen, steps);
+  for (std::uint32_t i = 0; i < steps * seen.states(); ++i) {
+    const auto row = policy.probabilities(seen, i % seen.states(), {.step = i / seen.states()});
+    table.insert(table.end(), row.begin(), row.end());
+  }
+  return Policy::stochastic(mdp, table, {.steps = steps, .observes = true});
+}
+
+/// `count` models like `shape`, with consecutive seeds, as one batch.
+inline Mdp random_batch(RandomModel shape, std::uint32_t count) {
+  std::vector<Mdp> models;
+  for (; models.size() < count; ++shape.seed) models.push_back(shape.build());
+  return Mdp::stack(models);
 }
 
 /// One state that pays `reward` for ever.

@@ -5,7 +5,6 @@
 
 #include <rollcast/core/alias_view.hpp>
 #include <rollcast/core/config.hpp>
-#include <rollcast/core/lanes.hpp>
 
 namespace rollcast::core {
 
@@ -26,13 +25,13 @@ class AliasRowWriter {
       : slots_(slots), slot_words_(slot_words) {}
 
   /// The probabilities of a row sum to 1, up to rounding.
-  ROLLCAST_INLINE void add(double probability, std::uint32_t code, double reward = 0) {
+  ROLLCAST_INLINE void add(double probability, std::uint32_t code, std::uint32_t payload = 0) {
     cumulative_ += probability;
     // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and far below 2^52.
     const auto edge = static_cast<std::uint32_t>(cumulative_ * kTotal + 0.5);
     const std::uint32_t amount = (edge < kTotal ? edge : kTotal) - assigned_;
     assigned_ += amount;
-    append(amount, code, bits_as<std::uint32_t>(static_cast<float>(reward)));
+    append(amount, code, payload);
   }
 
   /// Fills 2^`bits` slots. More slots than the row needs change the layout, never a draw.
@@ -60,12 +59,12 @@ class AliasRowWriter {
     return slot(i)[kLastOfFirst];
   }
 
-  ROLLCAST_INLINE void append(std::uint32_t amount, std::uint32_t code, std::uint32_t reward) {
+  ROLLCAST_INLINE void append(std::uint32_t amount, std::uint32_t code, std::uint32_t payload) {
     std::uint32_t* to = slot(count_++);
     to[kLastOfFirst] = amount;
     to[kLowCodes] = (code & 0xFFFFU) * 0x10001U;
-    to[kFirstReward] = reward;
-    to[kSecondReward] = reward;
+    to[kFirstPayload] = payload;
+    to[kSecondPayload] = payload;
     if (slot_words_ == kWideSlot) to[kHighCodes] = (code >> 16) * 0x10001U;
   }
 
@@ -75,8 +74,8 @@ class AliasRowWriter {
     std::uint32_t* to = slot(receiver);
     const std::uint32_t* first = weight(receiver) == 0 ? from : to;
     to[kLowCodes] = (first[kLowCodes] & 0xFFFFU) | from[kLowCodes] << 16;
-    to[kFirstReward] = first[kFirstReward];
-    to[kSecondReward] = from[kFirstReward];
+    to[kFirstPayload] = first[kFirstPayload];
+    to[kSecondPayload] = from[kFirstPayload];
     if (slot_words_ == kWideSlot) {
       to[kHighCodes] = (first[kHighCodes] & 0xFFFFU) | from[kHighCodes] << 16;
     }

@@ -5,20 +5,34 @@
 
 #include <rollcast/core/config.hpp>
 #include <rollcast/core/dynamics.hpp>
+#include <rollcast/core/lanes.hpp>
 #include <rollcast/core/model_view.hpp>
 #include <rollcast/core/policy_view.hpp>
 
 // The distributions that become the alias tables of a Dynamics. Each source has `rows()`, the
-// number of `codes()`, and `for_each(row, visit)`, which calls visit(probability, code, reward).
+// number of `codes()`, and `for_each(row, visit)`, which calls visit(probability, code, payload).
 namespace rollcast::core {
 
-/// A row for each row of the model.
+/// Whether an outcome has more to it than an alias slot holds. See Dynamics::details.
+ROLLCAST_INLINE bool has_details(const ModelView& model) {
+  return model.deviation != nullptr || model.observation != nullptr;
+}
+
+ROLLCAST_INLINE std::uint32_t reward_bits(const ModelView& model, std::uint32_t outcome) {
+  return bits_as<std::uint32_t>(static_cast<float>(model.reward[outcome]));
+}
+
+ROLLCAST_INLINE std::uint32_t payload(const ModelView& model, std::uint32_t outcome) {
+  return has_details(model) ? outcome : reward_bits(model, outcome);
+}
+
+/// A row for each row of the model. The action in a code is 0, or 1 if the row is unavailable.
 struct OutcomeSource {
   ModelView model;
   OutcomeCode code;
 
-  ROLLCAST_INLINE explicit OutcomeSource(const ModelView& tables)
-      : model(tables), code(OutcomeCode::for_sizes(model.states, 1)) {}
+  ROLLCAST_INLINE OutcomeSource(const ModelView& tables, bool all_available)
+      : model(tables), code(OutcomeCode::for_sizes(model.states, all_available ? 1 : 2)) {}
 
   [[nodiscard]] ROLLCAST_INLINE std::uint32_t codes() const { return code.count(); }
   [[nodiscard]] ROLLCAST_INLINE std::size_t rows() const { return model.rows(); }
@@ -26,9 +40,10 @@ struct OutcomeSource {
   template <class Visit>
   ROLLCAST_INLINE void for_each(std::uint32_t row, const Visit& visit) const {
     const Range outcomes = model.outcomes(row);
+    if (outcomes.empty()) visit(1.0, code.pack(false, 1, 0), 0U);
     for (std::uint32_t i = outcomes.begin; i < outcomes.end; ++i) {
       visit(model.probability[i], code.pack(model.terminal(i), 0, model.next_state(i)),
-            model.reward[i]);
+            payload(model, i));
     }
   }
 };
@@ -57,13 +72,13 @@ struct FoldedSource {
       const Range outcomes = model.outcomes(first + action);
       for (std::uint32_t i = outcomes.begin; i < outcomes.end; ++i) {
         visit(share * model.probability[i],
-              code.pack(model.terminal(i), action, model.next_state(i)), model.reward[i]);
+              code.pack(model.terminal(i), action, model.next_state(i)), payload(model, i));
       }
     });
   }
 };
 
-/// A row for each instance; the code is a state.
+/// A row for each instance. The code is a state, and the payload what is observed there.
 struct StartSource {
   ModelView model;
 
@@ -74,7 +89,8 @@ struct StartSource {
   ROLLCAST_INLINE void for_each(std::uint32_t row, const Visit& visit) const {
     const Range starts = model.starts(row);
     for (std::uint32_t i = starts.begin; i < starts.end; ++i) {
-      visit(model.start_probability[i], model.start_state[i], 0.0);
+      visit(model.start_probability[i], model.start_state[i],
+            model.observations > 0 ? model.start_observation[i] : 0U);
     }
   }
 };
@@ -94,7 +110,7 @@ struct MixtureSource {
 
   template <class Visit>
   ROLLCAST_INLINE void for_each(std::uint32_t row, const Visit& visit) const {
-    const auto pass = [&](std::uint32_t action, double share) { visit(share, action, 0.0); };
+    const auto pass = [&](std::uint32_t action, double share) { visit(share, action, 0U); };
     if (row < policy.mixtures) {
       for (std::uint32_t i = policy.mixture_begin[row]; i < policy.mixture_begin[row + 1]; ++i) {
         pass(policy.mixture_action[i], policy.mixture_probability[i]);

@@ -11,8 +11,8 @@ namespace rollcast::core {
 enum SlotWord : std::uint8_t {
   kLastOfFirst,  ///< Random words up to this one take the first choice.
   kLowCodes,     ///< The low 16 bits of the first code, then of the second.
-  kFirstReward,
-  kSecondReward,
+  kFirstPayload,
+  kSecondPayload,
   kHighCodes,  ///< Only in wide tables, whose codes pass 16 bits.
 };
 
@@ -21,8 +21,8 @@ inline constexpr std::uint32_t kWideSlot = 5;
 
 template <class W>
 struct Choice {
-  W code;    ///< Means what the table's maker says: a state, an action, or both.
-  W reward;  ///< The bits of a float32.
+  W code;     ///< Means what the table's maker says: a state, an action, or both.
+  W payload;  ///< Any word, such as the bits of a reward.
 };
 
 /// Rows of discrete distributions, each with a power of two of slots (Walker's alias method).
@@ -52,7 +52,7 @@ struct AliasView {
     const auto half = [&](const W& pair) { return select(second, pair >> 16U, pair & W(0xFFFFU)); };
     W code = half(read.word[kLowCodes]);
     if (!narrow) code = code + (half(gather(slots + kHighCodes, slot, kWideSlot)) << 16U);
-    return {code, select(second, read.word[kSecondReward], read.word[kFirstReward])};
+    return {code, select(second, read.word[kSecondPayload], read.word[kFirstPayload])};
   }
 };
 

@@ -35,15 +35,22 @@ ROLLCAST_INLINE std::uint64_t absorb(std::uint64_t hash, std::uint64_t word) {
   return product ^ product >> 32;
 }
 
-/// The state of a batch between launches, as an array for each field. Environments are ordered by
-/// instance, then replica.
-struct BatchView {
+/// Who the environments of a batch are. They are ordered by instance, then replica.
+struct Population {
   std::uint32_t envs;
   std::uint32_t replicas;  ///< Of each instance.
   std::uint64_t first_instance;
   std::uint64_t first_replica;
 
+  [[nodiscard]] ROLLCAST_INLINE Identity identity(std::uint32_t env) const {
+    return {.instance = first_instance + env / replicas, .replica = first_replica + env % replicas};
+  }
+};
+
+/// The state of a batch between launches, as an array for each field.
+struct BatchView : Population {
   std::uint32_t* state;
+  std::uint32_t* observation;  ///< Null in a model without any.
   std::uint32_t* age;
   double* weight;
   double* earned;
@@ -52,14 +59,11 @@ struct BatchView {
   std::uint64_t* episodes;
   std::uint64_t* steps;
 
-  [[nodiscard]] ROLLCAST_INLINE Identity identity(std::uint32_t env) const {
-    return {.instance = first_instance + env / replicas, .replica = first_replica + env % replicas};
-  }
-
   [[nodiscard]] ROLLCAST_INLINE Totals totals(std::uint32_t env) const {
     const Identity who = identity(env);
     std::uint64_t hash = absorb(absorb(1, who.instance), who.replica);
     hash = absorb(hash, std::uint64_t{state[env]} << 32 | age[env]);
+    if (observation != nullptr) hash = absorb(hash, observation[env]);
     hash = absorb(absorb(hash, episodes[env]), steps[env]);
     hash = absorb(hash, bits_as<std::uint64_t>(earned[env]));
     hash = absorb(hash, bits_as<std::uint64_t>(squares[env]));

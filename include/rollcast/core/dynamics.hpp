@@ -6,6 +6,7 @@
 #include <rollcast/core/alias_view.hpp>
 #include <rollcast/core/config.hpp>
 #include <rollcast/core/lanes.hpp>
+#include <rollcast/core/maths.hpp>
 #include <rollcast/core/policy_view.hpp>
 
 namespace rollcast::core {
@@ -38,19 +39,39 @@ struct Instance {
   W horizon;     ///< 0 stands for 2^32.
 };
 
+struct NoisyReward {
+  ROLLCAST_INLINE std::uint32_t operator()(std::uint32_t mean, std::uint32_t deviation,
+                                           std::uint32_t radius_word,
+                                           std::uint32_t angle_word) const {
+    const float noise = bits_as<float>(deviation) * normal_from(radius_word, angle_word);
+    return bits_as<std::uint32_t>(bits_as<float>(mean) + noise);
+  }
+};
+
+template <class W>
+struct Position {
+  W state;
+  W observation;  ///< 0 in a model without any.
+};
+
 template <class W>
 struct Move {
   W action;
-  W next_state;
-  W reward;  ///< The bits of a float32.
+  Position<W> next;
+  W reward;     ///< The bits of a float32.
+  W deviation;  ///< The same, of the noise that is still to be added to it.
   Mask<W> terminated;
+
+  ROLLCAST_INLINE void add_noise(const W& radius_word, const W& angle_word) {
+    reward = map_lanes(NoisyReward{}, reward, deviation, radius_word, angle_word);
+  }
 };
 
-/// A model and a policy, packed for sampling.
+/// A model, and perhaps a policy, packed for sampling.
 ///
-/// A policy that does not depend on the step is folded into the model: a row of `outcomes` is then
-/// a state, and one draw gives the action with its outcome. Otherwise `rules` gives the action,
-/// and a row is a (state, action).
+/// A policy that depends on the state alone is folded into the model: a row of `outcomes` is then a
+/// state, and one draw gives the action with its outcome. Otherwise a row is a (state, action), and
+/// `rules` or the caller gives the action.
 struct Dynamics {
   AliasView outcomes;
   OutcomeCode code;
@@ -60,16 +81,26 @@ struct Dynamics {
   double discount;
 
   const std::uint32_t* instances;  ///< [instance], the four words of an Instance.
-  AliasView starts;                ///< Empty if every instance has one start state.
-  const std::uint32_t* rules;      ///< [table][step][state]; null if the policy is folded.
-  AliasView mixtures;              ///< Empty if every rule is an action.
+  AliasView starts;  ///< Empty if every instance has one start state, and no observation.
+
+  /// [outcome][reward, deviation, observation, unused], if the model is `noisy` or `observed`. The
+  /// payload in `outcomes` is then the number of an outcome, and otherwise its reward.
+  const std::uint32_t* details;
+  bool noisy;
+  bool observed;
+
+  const std::uint32_t* rules;    ///< [table][step][state], or null.
+  std::uint32_t rules_per_step;  ///< 0 unless the policy depends on the step.
+  bool rules_observe;            ///< They go by the observation in place of the state.
+  AliasView mixtures;            ///< Empty if every rule is an action.
 
   [[nodiscard]] ROLLCAST_INLINE bool draws_starts() const { return starts.slots != nullptr; }
   [[nodiscard]] ROLLCAST_INLINE bool draws_actions() const { return mixtures.slots != nullptr; }
 
   /// The common case, which takes one draw and one read a step. `kPlain` below promises it.
   [[nodiscard]] ROLLCAST_INLINE bool plain() const {
-    return outcomes.plain() && rows_per_step == 0 && rules == nullptr && !draws_starts();
+    return outcomes.plain() && rows_per_step == 0 && rules == nullptr && !draws_starts() &&
+           details == nullptr;
   }
 
   template <class W>
@@ -79,28 +110,50 @@ struct Dynamics {
   }
 
   template <bool kPlain, class W>
-  [[nodiscard]] ROLLCAST_INLINE W start(const Instance<W>& instance, const W& word) const {
-    return kPlain || !draws_starts() ? instance.start : starts.draw(instance.start, word).code;
+  [[nodiscard]] ROLLCAST_INLINE Position<W> start(const Instance<W>& instance,
+                                                  const W& word) const {
+    if (kPlain || !draws_starts()) return {instance.start, W(0U)};
+    const Choice<W> drawn = starts.draw(instance.start, word);
+    return {drawn.code, drawn.payload};
   }
 
-  /// One step from `state`, which an episode has reached after `age` steps.
+  /// One step of the policy, `age` steps into an episode.
   template <bool kPlain, class W>
   [[nodiscard]] ROLLCAST_INLINE Move<W> move(const Instance<W>& instance, const W& state,
-                                             const W& age, const W& action_word,
-                                             const W& outcome_word) const {
+                                             const W& observation, const W& age,
+                                             const W& action_word, const W& outcome_word) const {
     W row = state;
     W action(0U);
     if (!kPlain && rules != nullptr) {
-      action = act(gather(rules, instance.first_rule + age * W(states) + state), action_word);
+      W rule = instance.first_rule + age * W(rules_per_step);
+      rule = rules_observe ? rule + observation : rule + state;
+      action = act(gather(rules, rule), action_word);
       row = state * W(actions) + action;
     }
+    Move<W> drawn = draw<kPlain>(instance.first_row, row, age, outcome_word);
+    drawn.action = drawn.action + action;
+    return drawn;
+  }
+
+  /// An outcome of `row`, in the instance whose rows start at `first_row`.
+  template <bool kPlain, class W>
+  [[nodiscard]] ROLLCAST_INLINE Move<W> draw(const W& first_row, W row, const W& age,
+                                             const W& word) const {
     if (!kPlain && rows_per_step > 0) row = row + age * W(rows_per_step);
-    const Choice<W> drawn = outcomes.draw<kPlain>(instance.first_row + row, outcome_word);
+    const Choice<W> drawn = outcomes.draw<kPlain>(first_row + row, word);
     const W last_open_code(code.terminal_bit - 1);
-    return {.action = action + ((drawn.code & last_open_code) >> code.state_bits),
-            .next_state = drawn.code & W(code.state_mask),
-            .reward = drawn.reward,
-            .terminated = last_open_code < drawn.code};
+    Move<W> made{.action = (drawn.code & last_open_code) >> code.state_bits,
+                 .next = {drawn.code & W(code.state_mask), W(0U)},
+                 .reward = drawn.payload,
+                 .deviation = W(0U),
+                 .terminated = last_open_code < drawn.code};
+    if (!kPlain && details != nullptr) {
+      const Quad<W> read = gather_quad(details, drawn.payload, 4);
+      made.reward = read.word[0];
+      made.deviation = read.word[1];
+      made.next.observation = read.word[2];
+    }
+    return made;
   }
 
   template <class W>

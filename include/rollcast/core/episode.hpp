@@ -39,7 +39,7 @@ struct Progress {
     earned = total - banked;
     weight = select(ended, Real<W>(1.0), weight * Real<W>(discount));
     age = select(ended, W(0U), age + W(1U));
-    state = select(ended, start, move.next_state);
+    state = select(ended, start, move.next.state);
   }
 };
 

@@ -61,10 +61,17 @@ ROLLCAST_INLINE T select(bool condition, T yes, T no) {
 ROLLCAST_INLINE bool any(bool mask) { return mask; }
 ROLLCAST_INLINE bool either(bool a, bool b) { return a || b; }
 ROLLCAST_INLINE bool both(bool a, bool b) { return a && b; }
+ROLLCAST_INLINE bool unless(bool a, bool b) { return a && !b; }
 
 template <class Visit>
 ROLLCAST_INLINE void for_each_lane(std::uint32_t word, const Visit& visit) {
   visit(0U, word);
+}
+
+/// `map` takes one lane's word of each argument, and gives that lane's result.
+template <class Map, class... More>
+ROLLCAST_INLINE std::uint32_t map_lanes(const Map& map, std::uint32_t first, More... more) {
+  return map(first, more...);
 }
 
 ROLLCAST_INLINE Product<std::uint32_t> multiply_wide(std::uint32_t a, std::uint32_t b) {
@@ -94,18 +101,31 @@ ROLLCAST_INLINE void load(T& lanes, const T* from) {
   lanes = *from;
 }
 
+template <class W>
+ROLLCAST_INLINE W read(const std::uint32_t* from) {
+  W words;
+  load(words, from);
+  return words;
+}
+
 template <class T>
 ROLLCAST_INLINE void store(T* to, T lanes) {
   *to = lanes;
 }
 
-/// Stores words that fit in `Narrow`, in memory that is not read again soon.
+/// Stores words that fit in `Narrow`.
 template <class Narrow>
-ROLLCAST_INLINE void record(Narrow* to, std::uint32_t word) {
+ROLLCAST_INLINE void store_as(Narrow* to, std::uint32_t word) {
   *to = static_cast<Narrow>(word);
 }
 
-ROLLCAST_INLINE void record(float* to, std::uint32_t bits) { *to = bits_as<float>(bits); }
+ROLLCAST_INLINE void store_as(float* to, std::uint32_t bits) { *to = bits_as<float>(bits); }
+
+/// The same, in memory that is not read again soon.
+template <class Narrow>
+ROLLCAST_INLINE void record(Narrow* to, std::uint32_t word) {
+  store_as(to, word);
+}
 
 /// table[index * stride]
 ROLLCAST_INLINE std::uint32_t gather(const std::uint32_t* table, std::uint32_t index,

@@ -22,7 +22,8 @@ enum class Purpose : std::uint8_t {
   kFirstState,
   kNoiseRadius,
   kNoiseAngle,
-  kGenerate
+  kGenerate,
+  kQuery
 };
 
 /// Who an environment is, whatever its place in a batch.

@@ -11,6 +11,12 @@
 
 namespace rollcast::detail {
 
+struct QueryLaunch;
+struct StepLaunch;
+
+/// Whether a launch met an action that it could not take. A GPU cannot say until it is waited for.
+enum class Refusals : std::uint8_t { kNone, kSome, kUnknown };
+
 /// What a back end provides: its memory, and a way to run each kind of launch.
 /// Calls may return before their work is done, but take effect in order.
 class Engine {
@@ -24,6 +30,8 @@ class Engine {
   [[nodiscard]] virtual std::string description() const = 0;
   /// The GPU that holds its memory; none for the host.
   [[nodiscard]] virtual std::optional<int> device() const = 0;
+  /// The cudaStream_t that orders its work; null for the host.
+  [[nodiscard]] virtual void* stream() const = 0;
 
   [[nodiscard]] virtual std::size_t memory_size() const = 0;
   /// Uninitialised, and aligned to 64 bytes.
@@ -38,6 +46,8 @@ class Engine {
   /// Environments x steps that take long enough to hide a launch, yet well under a second.
   [[nodiscard]] virtual std::uint64_t work_per_launch() const = 0;
   virtual void advance(const RolloutLaunch& launch) = 0;
+  virtual Refusals run(const StepLaunch& launch) = 0;
+  virtual Refusals run(const QueryLaunch& launch) = 0;
   /// Waits for the result.
   [[nodiscard]] virtual core::Totals summarize(const core::BatchView& batch) = 0;
   /// Replaces each of `count` sizes by the sum of those before it. Waits, and returns the sum of
@@ -53,8 +63,8 @@ struct CudaSettings {
   unsigned block_size = 0;
 };
 
-/// Why CUDA cannot be used; empty if it can. A build without nvcc defines these two as well.
-[[nodiscard]] std::string cuda_obstacle();
+/// Why this GPU cannot be used; empty if it can. A build without nvcc defines these two as well.
+[[nodiscard]] std::string cuda_obstacle(int wanted);
 [[nodiscard]] std::shared_ptr<Engine> make_cuda_engine(const CudaSettings& settings);
 
 /// Enqueues `work(i)` for each i below `count`, a thread each. Defined in kernels/for_each.cuh.

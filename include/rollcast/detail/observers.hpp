@@ -18,6 +18,8 @@ struct Observed {
   std::uint32_t env;   ///< Of lane 0.
   const W& instance;
   const W& state;
+  const W& observation;
+  bool has_observation;
   const W& age;
   const core::Move<W>& move;
   const core::Mask<W>& ended;
@@ -47,7 +49,11 @@ struct Recorder {
     const W terminated = select(seen.move.terminated, W(1U), W(0U));
     record(static_cast<Index*>(to.state) + at, seen.state);
     record(static_cast<Index*>(to.action) + at, seen.move.action);
-    record(static_cast<Index*>(to.next_state) + at, seen.move.next_state);
+    record(static_cast<Index*>(to.next_state) + at, seen.move.next.state);
+    if (seen.has_observation) {
+      record(static_cast<Index*>(to.observation) + at, seen.observation);
+      record(static_cast<Index*>(to.next_observation) + at, seen.move.next.observation);
+    }
     record(to.reward + at, seen.move.reward);
     record(to.terminated + at, terminated);
     record(to.truncated + at, select(seen.ended, terminated ^ W(1U), W(0U)));
@@ -88,7 +94,7 @@ void dispatch(const RolloutLaunch& launch, const Counts& counts, const Run& run)
   } else if (launch.record.index_bytes == 2) {
     with(Recorder<std::uint16_t>{});
   } else if (launch.record.index_bytes == 4) {
-    run(std::false_type{}, Recorder<std::uint32_t>{});  // Codes this wide are never plain.
+    run(std::false_type{}, Recorder<std::uint32_t>{});  // Indices this wide are never plain.
   } else if (launch.visits.counts != nullptr) {
     with(VisitCounter<Counts>{counts});
   } else if (launch.quota.set()) {

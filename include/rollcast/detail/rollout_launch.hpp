@@ -22,10 +22,12 @@ struct Quota {
 
 /// Where a launch writes its transitions, as [step][environment] from the launch's first step.
 struct RecordView {
-  std::uint32_t index_bytes = 0;  ///< Of a state or an action: 1, 2 or 4. With 0, no record.
+  std::uint32_t index_bytes = 0;  ///< Of each array of indices: 1, 2 or 4. With 0, no record.
   void* state = nullptr;
   void* action = nullptr;
   void* next_state = nullptr;
+  void* observation = nullptr;
+  void* next_observation = nullptr;
   float* reward = nullptr;
   std::uint8_t* terminated = nullptr;
   std::uint8_t* truncated = nullptr;

@@ -30,9 +30,13 @@ class Environments {
     active_steps_ = W(0U);
     if (launch.first_step == 0) {
       const W word = kPlain ? W(0U) : stream_.block(launch.key, 0, Purpose::kFirstState).word[0];
-      progress_ = core::Progress<W>::from(launch.dynamics.start<kPlain>(instance_, word));
+      const core::Position<W> start = launch.dynamics.start<kPlain>(instance_, word);
+      progress_ = core::Progress<W>::from(start.state);
+      observation_ = start.observation;
       return;
     }
+    observation_ = W(0U);
+    if (observed(launch.dynamics)) load(observation_, batch.observation + env);
     load(progress_.state, batch.state + env);
     load(progress_.age, batch.age + env);
     load(progress_.weight, batch.weight + env);
@@ -77,6 +81,7 @@ class Environments {
       // Lanes past their quota have run on with their neighbours. Leave no trace of that.
       const core::Mask<W> done = allowed_ == W(0U);
       progress_.state = select(done, W(0U), progress_.state);
+      observation_ = select(done, W(0U), observation_);
       progress_.age = select(done, W(0U), progress_.age);
       progress_.earned = select(done, core::Real<W>(0.0), progress_.earned);
       progress_.weight = select(done, core::Real<W>(1.0), progress_.weight);
@@ -84,6 +89,7 @@ class Environments {
       active_steps_ = W(launch.steps);
     }
     store(batch.state + env_, progress_.state);
+    if (observed(launch.dynamics)) store(batch.observation + env_, observation_);
     store(batch.age + env_, progress_.age);
     store(batch.weight + env_, progress_.weight);
     store(batch.earned + env_, progress_.earned);
@@ -109,7 +115,13 @@ class Environments {
     core::Quad<W> outcome;
     core::Quad<W> action;
     core::Quad<W> reset;
+    core::Quad<W> radius;
+    core::Quad<W> angle;
   };
+
+  ROLLCAST_INLINE static bool observed(const core::Dynamics& dynamics) {
+    return !kPlain && dynamics.observed;
+  }
 
   /// The episodes that `env` may finish in this launch.
   ROLLCAST_INLINE static std::uint32_t allowance(const RolloutLaunch& launch, std::uint32_t env) {
@@ -135,6 +147,10 @@ class Environments {
     if (!kPlain && dynamics.draws_starts()) {
       draws.reset = stream_.block(launch.key, block, Purpose::kReset);
     }
+    if (!kPlain && dynamics.noisy) {
+      draws.radius = stream_.block(launch.key, block, Purpose::kNoiseRadius);
+      draws.angle = stream_.block(launch.key, block, Purpose::kNoiseAngle);
+    }
   }
 
   /// Step `number` of the launch, which takes word `i` of its block.
@@ -144,27 +160,30 @@ class Environments {
     using core::any;
     using core::both;
     using core::select;
-    const core::Move<W> move = dynamics.move<kPlain>(instance_, progress_.state, progress_.age,
-                                                     draws.action[i], draws.outcome[i]);
+    core::Move<W> move = dynamics.move<kPlain>(instance_, progress_.state, observation_,
+                                               progress_.age, draws.action[i], draws.outcome[i]);
+    if (!kPlain && dynamics.noisy) move.add_noise(draws.radius[i], draws.angle[i]);
     const core::Mask<W> ended = progress_.ends(move, instance_.horizon);
     const core::Mask<W> active = W(0U) < allowed_;
-    observer(launch, Observed<W>{number, env_, instance_index_, progress_.state, progress_.age,
-                                 move, ended, active});
+    observer(launch, Observed<W>{number, env_, instance_index_, progress_.state, observation_,
+                                 observed(dynamics), progress_.age, move, ended, active});
 
     const core::Mask<W> scored = Observer::kObeysQuota ? both(ended, active) : ended;
     allowed_ = select(scored, allowed_ - W(1U), allowed_);
     if constexpr (Observer::kObeysQuota) {
       active_steps_ = select(active, active_steps_ + W(1U), active_steps_);
     }
-    const W start =
-        !kPlain && any(ended) ? dynamics.start<kPlain>(instance_, draws.reset[i]) : instance_.start;
-    progress_.take(move, dynamics.discount, ended, scored, start);
+    core::Position<W> start{instance_.start, W(0U)};
+    if (!kPlain && any(ended)) start = dynamics.start<kPlain>(instance_, draws.reset[i]);
+    progress_.take(move, dynamics.discount, ended, scored, start.state);
+    if (observed(dynamics)) observation_ = select(ended, start.observation, move.next.observation);
   }
 
   core::Progress<W> progress_;
   core::Stream<W> stream_;
   core::Instance<W> instance_;
   W instance_index_;
+  W observation_;
   W allowed_;  ///< Counts down the episodes of allowance().
   W active_steps_;
   std::uint32_t env_;

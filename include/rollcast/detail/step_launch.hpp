@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstdint>
+
+#include <rollcast/core/auto_reset.hpp>
+#include <rollcast/core/config.hpp>
+#include <rollcast/core/dynamics.hpp>
+#include <rollcast/core/lanes.hpp>
+#include <rollcast/core/random.hpp>
+#include <rollcast/detail/stepper_view.hpp>
+
+namespace rollcast::detail {
+
+/// One step of every environment. It draws the words that a fused rollout does at the same step.
+struct StepLaunch {
+  StepperView batch;
+  const std::uint32_t* actions;
+
+  [[nodiscard]] ROLLCAST_INLINE std::uint32_t size() const { return batch.who.envs; }
+
+  /// Steps the lanes from environment `env` on. Returns whether any of them is frozen.
+  template <class W>
+  [[nodiscard]] ROLLCAST_INLINE bool run(std::uint32_t env) const {
+    using core::any;
+    using core::either;
+    using core::read;
+    using core::select;
+    using core::store;
+    using core::store_as;
+    using core::unless;
+    using Mask = core::Mask<W>;
+    using Purpose = core::Purpose;
+    const core::Dynamics& dynamics = batch.dynamics;
+    const W zero(0U);
+
+    const std::uint64_t clock = batch.clock[env]++;
+    const std::uint64_t block = clock / core::kStepsPerBlock;
+    const auto turn = static_cast<std::uint32_t>(clock % core::kStepsPerBlock);
+    if (turn == 0) batch.keep(batch.words, env, batch.block<W>(env, block, Purpose::kOutcome));
+
+    const core::Instance<W> instance = instance_of<W>(env);
+    const core::Position<W> now{read<W>(batch.state + env),
+                                dynamics.observed ? read<W>(batch.observation + env) : zero};
+    const W age = read<W>(batch.age + env);
+    const W action = read<W>(actions + env);
+    const Mask was_over = age == W(core::kEndedAge);
+    const Mask out_of_range = W(dynamics.actions - 1) < action;
+
+    // Every lane draws from a row that exists. Those that may not move discard the draw below.
+    const W row = now.state * W(dynamics.actions) + select(out_of_range, zero, action);
+    core::Move<W> move = dynamics.draw<false>(instance.first_row, row, select(was_over, zero, age),
+                                              read<W>(batch.words + batch.word_at(turn, env)));
+    if (dynamics.noisy) {
+      move.add_noise(word<W>(env, clock, Purpose::kNoiseRadius),
+                     word<W>(env, clock, Purpose::kNoiseAngle));
+    }
+    const W older = age + W(1U);
+    // Without a horizon, an episode is cut just before its age would read as kEndedAge.
+    Mask ended =
+        either(move.terminated, either(older == instance.horizon, older == W(core::kEndedAge)));
+
+    const Mask unavailable = either(out_of_range, zero < move.action);
+    const Mask was_frozen = zero < read<W>(batch.frozen + env);
+    const Mask idle = either(either(unavailable, was_over), was_frozen);
+    W next_age = select(ended, W(core::kEndedAge), older);
+    Mask frozen = zero < zero;
+    Mask restarts = batch.auto_reset == core::AutoReset::kSameStep ? ended : frozen;
+    const bool any_idle = any(idle);
+    if (any_idle) {
+      const Mask waited = batch.auto_reset == core::AutoReset::kNextStep ? was_over : frozen;
+      frozen = either(was_frozen, unless(idle, waited));
+      restarts = either(unless(restarts, idle), unless(waited, frozen));
+      ended = unless(ended, idle);
+      next_age = select(idle, age, next_age);
+      move.terminated = unless(move.terminated, idle);
+      move.next = select_position(idle, now, move.next);
+      move.reward = select(frozen, W(kNotANumber), select(idle, zero, move.reward));
+      if (any(frozen)) {
+        store(batch.frozen + env, select(frozen, W(1U), zero));
+        store(batch.refused_action + env,
+              select(was_frozen, read<W>(batch.refused_action + env), action));
+      }
+    }
+
+    core::Position<W> start{instance.start, zero};
+    if (dynamics.draws_starts() && any(restarts)) {
+      start = dynamics.start<false>(instance, word<W>(env, clock, Purpose::kReset));
+    }
+    const core::Position<W> next = select_position(restarts, start, move.next);
+    if (any_idle) move.next = select_position(idle, next, move.next);
+
+    store(batch.state + env, next.state);
+    if (dynamics.observed) store(batch.observation + env, next.observation);
+    store(batch.age + env, select(restarts, zero, next_age));
+    batch.last.write(env, move);
+    store_as(batch.truncated + env, select(unless(ended, move.terminated), W(1U), zero));
+    return any_idle && any(frozen);
+  }
+
+ private:
+  static constexpr std::uint32_t kNotANumber = 0x7FC00000;
+
+  template <class W>
+  [[nodiscard]] ROLLCAST_INLINE core::Instance<W> instance_of(std::uint32_t env) const {
+    if (batch.who.replicas < batch.who.envs) {
+      return batch.dynamics.instance(core::read<W>(batch.instance + env));
+    }
+    const core::Instance<std::uint32_t> only = batch.dynamics.instance(0U);
+    return {W(only.first_row), W(only.first_rule), W(only.start), W(only.horizon)};
+  }
+
+  template <class W>
+  [[nodiscard]] ROLLCAST_INLINE W word(std::uint32_t env, std::uint64_t clock,
+                                       core::Purpose purpose) const {
+    return batch.block<W>(env, clock / core::kStepsPerBlock, purpose)[clock % core::kStepsPerBlock];
+  }
+
+  template <class W>
+  ROLLCAST_INLINE static core::Position<W> select_position(const core::Mask<W>& which,
+                                                           const core::Position<W>& yes,
+                                                           const core::Position<W>& no) {
+    using core::select;
+    return {select(which, yes.state, no.state), select(which, yes.observation, no.observation)};
+  }
+};
+
+}  // namespace rollcast::detail

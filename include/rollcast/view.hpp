@@ -1,0 +1,46 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <ranges>
+#include <span>
+
+#include <rollcast/buffer.hpp>
+
+namespace rollcast {
+
+/// An array that a call reads and does not own: on the host, in a Buffer, or on the GPU.
+template <class T>
+class View {
+ public:
+  View() = default;
+
+  /// A vector, a span or an array on the host.
+  template <std::ranges::contiguous_range Range>
+    requires std::same_as<std::ranges::range_value_t<Range>, T>
+  View(const Range& host)  // NOLINT(google-explicit-constructor): it stands in for the array.
+      : data_(std::ranges::data(host)), size_(std::ranges::size(host)) {}
+
+  View(const Buffer<T>& buffer)  // NOLINT(google-explicit-constructor): the same.
+      : data_(buffer.data()), size_(buffer.size()), on_host_(buffer.on_host()) {}
+
+  /// Memory of the context's GPU. It is read in the order of the context's stream.
+  [[nodiscard]] static View on_device(const T* data, std::size_t size) {
+    View view;
+    view.data_ = data;
+    view.size_ = size;
+    view.on_host_ = false;
+    return view;
+  }
+
+  [[nodiscard]] const T* data() const { return data_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool on_host() const { return on_host_; }
+
+ private:
+  const T* data_ = nullptr;
+  std::size_t size_ = 0;
+  bool on_host_ = true;
+};
+
+}  // namespace rollcast
