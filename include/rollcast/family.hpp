@@ -36,7 +36,7 @@ class Family {
 
   /// Calls `visit` on consecutive batches that cover the family. Each is small enough for its
   /// tables, and values for each step of its horizon, to take about 10 MB for each host thread,
-  /// up to 16 threads, or under 1 GB on a GPU. A larger instance comes alone.
+  /// up to 16 threads, or about 1 GB on a GPU. A larger instance comes alone.
   void for_each_chunk(const Context& context, const std::function<void(const Mdp&)>& visit) const;
 
  private:
