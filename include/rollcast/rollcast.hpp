@@ -9,6 +9,7 @@
 #include <rollcast/io.hpp>
 #include <rollcast/mdp.hpp>
 #include <rollcast/mdp_builder.hpp>
+#include <rollcast/mean_value.hpp>
 #include <rollcast/policy.hpp>
 #include <rollcast/sampler.hpp>
 #include <rollcast/simulate.hpp>

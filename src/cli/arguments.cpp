@@ -34,6 +34,17 @@ Count parse_count(std::string_view option, std::string_view text) {
       fmt::format("{} is '{}'; expected a whole number from 0 to {}", option, text, kMost));
 }
 
+/// CLI11 would read an empty text as 0, as from a script's unset variable.
+template <class Field>
+void add_real(CLI::App& command, const std::string& option, Field& field, const std::string& help) {
+  const auto set = [option, &field](const std::string& text) {
+    const auto number = whole_text_as<double>(text);
+    if (!number) throw InvalidArgument(fmt::format("{} is '{}'; expected a number", option, text));
+    field = *number;
+  };
+  command.add_option_function<std::string>(option, set, help)->type_name("X");
+}
+
 template <class Count, class Field>
 void add_count(CLI::App& command, const std::string& option, Field& field,
                const std::string& help) {
@@ -59,10 +70,14 @@ CLI::App& add_command(CLI::App& app, Arguments& to, const std::string& name,
   command.add_option("MODEL", to.model, "A file, or a built-in such as frozenlake:size=8")
       ->required(name != "info");
   command.add_flag("--json", to.json, "Print the results as JSON");
-  command.add_option("--out", to.out, fmt::format("Write {} to this file", out))->type_name("FILE");
-  command.add_option_function<double>(
-      "--discount", [&to](double discount) { to.discount = discount; },
-      "From 0 to 1 (default: the model's own, or 1)");
+  const auto set_out = [&to](const std::string& path) {
+    if (path.empty()) throw InvalidArgument("--out is empty; expected the name of a file");
+    to.out = path;
+  };
+  command
+      .add_option_function<std::string>("--out", set_out, fmt::format("Write {} to this file", out))
+      ->type_name("FILE");
+  add_real(command, "--discount", to.discount, "From 0 to 1 (default: the model's own, or 1)");
   const auto set_horizon = [&to](const std::string& text) {
     to.no_horizon = text == "none";
     if (!to.no_horizon) to.horizon = parse_count<std::uint32_t>("--horizon", text);
@@ -78,8 +93,8 @@ CLI::App& add_command(CLI::App& app, Arguments& to, const std::string& name,
       "auto (the default), cuda, cpu or reference");
   command.add_option("--instruction-set", to.context.instruction_set,
                      "One that `info` lists (default: the fastest)");
-  command.add_option("--tolerance", to.solve.tolerance,
-                     "The largest error of an exact value; relative above 1 (default: 1e-9)");
+  add_real(command, "--tolerance", to.solve.tolerance,
+           "The largest error of an exact value; relative above 1 (default: 1e-9)");
   return command;
 }
 
@@ -95,7 +110,8 @@ void add_envs(CLI::App& command, Arguments& to) {
 void add_commands(CLI::App& app, Arguments& to) {
   add_command(app, to, "info", "Describe a model, or list the built-ins and back ends",
               "the model");
-  add_command(app, to, "solve", "Find the optimal value and policy", "the policy");
+  add_command(app, to, "solve", "Find the optimal value and policy",
+              "the policy (for a batch or a .npz, the values too)");
 
   CLI::App& evaluate = add_command(app, to, "evaluate", "A policy's value, exact and sampled",
                                    "the exact value of each state");

@@ -1,80 +1,20 @@
 #include "commands.hpp"
 
 #include <algorithm>
-#include <chrono>
+#include <filesystem>
 #include <map>
+#include <optional>
 
 #include <fmt/format.h>
 
 #include <rollcast/rollcast.hpp>
 
+#include "job.hpp"
+
 namespace rollcast::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-/// Adds up the time of the work that it is given.
-class Stopwatch {
- public:
-  template <class Work>
-  auto time(const Work& work) {
-    const auto begin = std::chrono::steady_clock::now();
-    auto result = work();
-    elapsed_ += std::chrono::steady_clock::now() - begin;
-    return result;
-  }
-
-  [[nodiscard]] double seconds() const { return elapsed_.count(); }
-
- private:
-  std::chrono::duration<double> elapsed_{};
-};
-
-NamedModel open_as_asked(const Arguments& given) {
-  NamedModel model = open_model(given.model, given.seed);
-  if (given.horizon || given.no_horizon) model.family = model.family.with_horizon(given.horizon);
-  if (given.discount) model.family = model.family.with_discount(*given.discount);
-  return model;
-}
-
-/// What every command on a model starts from.
-struct Job {
-  const Arguments& arguments;
-  Context context;
-  NamedModel model;
-  Mdp mdp = model.family.make_all(context);
-
-  explicit Job(const Arguments& given)
-      : arguments(given), context(given.context), model(open_as_asked(given)) {}
-
-  [[nodiscard]] Policy policy() const {
-    if (arguments.policy == "uniform") return Policy::uniform();
-    if (arguments.policy == "optimal") return solve(context, mdp, arguments.solve).policy;
-    return load_policy(arguments.policy, mdp);
-  }
-
-  /// The count that was given, or else `usual` rounded up to a multiple of the instances.
-  [[nodiscard]] std::uint64_t count(std::optional<std::uint64_t> given, std::uint64_t usual) const {
-    return given.value_or((usual + mdp.instances() - 1) / mdp.instances() * mdp.instances());
-  }
-
-  /// A report that starts with the horizon and the discount, which may be the model's own.
-  [[nodiscard]] Report report(const Json& results) const {
-    const auto horizon = mdp.horizon();
-    Report made{
-        .fields = {{"horizon", horizon ? Json(*horizon) : Json()}, {"discount", mdp.discount()}}};
-    made.fields.update(results);
-    return made;
-  }
-
-  /// Writes the policy that a command found, and draws it if the model is a grid.
-  void deliver(const Policy& found, Report& report) const {
-    if (!arguments.out.empty()) save_policy(arguments.out, mdp, found);
-    constexpr std::size_t kWidestPicture = 64;
-    if (!model.grid || model.grid->rows.front().size() > kWidestPicture) return;
-    report.picture = draw_policy(model, found);
-  }
-};
 
 void add_speed(Report& report, Backend backend, const Stopwatch& watch, std::uint64_t work) {
   report.fields.update({{"backend", to_string(backend)},
@@ -105,35 +45,69 @@ Report list_what_exists() {
   return report;
 }
 
+/// A writer of the file that --out names, if it names one.
+template <class Writer>
+std::optional<Writer> open_out(const Job& job) {
+  if (job.arguments.out.empty()) return std::nullopt;
+  return Writer(job.arguments.out, job.instances());
+}
+
 Report run_info(const Job& job) {
-  if (!job.arguments.out.empty()) save_mdp(job.arguments.out, job.mdp);
-  return job.report({{"states", job.mdp.states()},
-                     {"actions", job.mdp.actions()},
-                     {"instances", job.mdp.instances()},
-                     {"outcomes", job.mdp.outcome_count()}});
+  if (!job.arguments.out.empty())
+    save_mdp(job.arguments.out, job.model.family.make_all(job.context));
+  return job.report({{"states", job.first.states()},
+                     {"actions", job.first.actions()},
+                     {"observations", job.first.observations()},
+                     {"instances", job.instances()},
+                     {"outcomes", job.first.outcome_count()}});
 }
 
 Report run_solve(const Job& job) {
+  const std::filesystem::path out = job.arguments.out;
+  const bool policy_alone = job.instances() == 1 && !out.empty() && out.extension() != ".npz";
+  auto file = policy_alone ? std::nullopt : open_out<SolutionWriter>(job);
   Stopwatch watch;
-  const Solution solution =
-      watch.time([&] { return solve(job.context, job.mdp, job.arguments.solve); });
-  Report report = job.report({{"value", solution.value}, {"error_bound", solution.error_bound}});
-  add_speed(report, solution.backend, watch, job.mdp.instances());
-  job.deliver(solution.policy, report);
+  MeanValue mean;
+  std::string picture;
+  constexpr std::uint64_t kTypicalSweeps = 20;
+  job.for_each_chunk(job.first.outcome_count(), job.first.horizon().value_or(kTypicalSweeps),
+                     [&](const Context& context, const Mdp& chunk) {
+                       const Solution solution =
+                           watch.time([&] { return solve(context, chunk, job.arguments.solve); });
+                       mean += solution;
+                       if (file) file->append(chunk, solution);
+                       if (policy_alone) save_policy(out, chunk, solution.policy);
+                       picture = job.picture(solution.policy);
+                     });
+  if (file) file->commit();
+  Report report = job.report({{"value", mean.value()}, {"error_bound", mean.error_bound()}});
+  report.picture = picture;
+  add_speed(report, mean.backend(), watch, job.instances());
   return report;
 }
 
 Report run_evaluate(const Job& job) {
-  const Policy policy = job.policy();
-  const Values exact = evaluate(job.context, job.mdp, policy, job.arguments.solve);
-  const EstimateOptions options{.episodes = job.count(job.arguments.episodes, kDefaultEpisodes),
-                                .seed = job.arguments.seed};
+  const Arguments& given = job.arguments;
+  const std::uint64_t episodes = job.share("--episodes", given.episodes, kDefaultEpisodes);
+  auto file = open_out<ValuesWriter>(job);
   Stopwatch watch;
-  const Estimate sampled =
-      watch.time([&] { return estimate(job.context, job.mdp, policy, options); });
-  if (!job.arguments.out.empty()) save_values(job.arguments.out, job.mdp, exact);
-  Report report = job.report({{"exact_value", exact.value},
-                              {"error_bound", exact.error_bound},
+  MeanValue exact;
+  Estimate sampled;
+  job.for_each_chunk(episodes, job.first.horizon().value_or(kDefaultSteps),
+                     [&](const Context& context, const Mdp& chunk) {
+                       const Policy policy = job.policy(context, chunk);
+                       const Values values = evaluate(context, chunk, policy, given.solve);
+                       exact += values;
+                       if (file) file->append(chunk, values);
+                       sampled += watch.time([&] {
+                         return estimate(context, chunk, policy,
+                                         {episodes * chunk.instances(), given.seed});
+                       });
+                       sampled.instance_returns.clear();  // They would grow with the family.
+                     });
+  if (file) file->commit();
+  Report report = job.report({{"exact_value", exact.value()},
+                              {"error_bound", exact.error_bound()},
                               {"mean_return", sampled.mean_return},
                               {"standard_error", sampled.standard_error},
                               {"mean_length", sampled.mean_length},
@@ -143,70 +117,77 @@ Report run_evaluate(const Job& job) {
   return report;
 }
 
-/// Records `steps` steps, `chunk` at a time, and passes each chunk to `keep`.
-template <class Keep>
-void record_in_chunks(const Job& job, Simulator& simulator, std::uint64_t envs, std::uint64_t steps,
-                      std::uint64_t chunk, Stopwatch& watch, const Keep& keep) {
-  Trajectories record =
-      Trajectories::allocate(simulator.context(), job.mdp, std::min(chunk, steps), envs);
-  simulator.context().synchronize();
-  for (std::uint64_t taken = 0; taken < steps; taken += record.steps) {
-    if (taken > 0) job.context.report(static_cast<double>(taken) / static_cast<double>(steps));
+/// Records `steps` steps, as many at a time as `record` holds, and adds them to `log` if there is
+/// one.
+void record_steps(Simulator& simulator, Trajectories record, std::uint64_t steps, Stopwatch& watch,
+                  std::optional<LogWriter>& log) {
+  const Context& context = simulator.context();
+  context.synchronize();
+  std::uint64_t taken = 0;
+  do {
+    if (taken > 0) context.report(static_cast<double>(taken) / static_cast<double>(steps));
     record.steps = std::min(record.steps, steps - taken);
-    watch.time([&] {
+    taken += watch.time([&] {
       simulator.record(record);
-      simulator.context().synchronize();
-      return 0;
+      context.synchronize();
+      return record.steps;
     });
-    keep(record);
-  }
+    if (log) log->append(record);
+  } while (taken < steps);
 }
 
 Report run_rollout(const Job& job) {
+  constexpr std::uint64_t kTransitionsInMemory = 1U << 20;
   const Arguments& given = job.arguments;
-  const Policy policy = job.policy();
-  const std::uint64_t envs = job.count(given.envs, kDefaultEnvs);
+  const std::uint64_t replicas = job.share("--envs", given.envs, kDefaultEnvs);
   const std::uint64_t steps = given.steps.value_or(kDefaultSteps);
+  auto log = open_out<LogWriter>(job);
+  const bool records = given.record || log;
   Stopwatch setup;
-  Simulator simulator = setup.time([&] {
-    return Simulator(job.context, job.mdp, policy, {envs, given.seed, given.first_replica}, steps);
-  });
-
   Stopwatch watch;
-  const bool records = given.record || !given.out.empty();
-  if (!given.out.empty()) {
-    constexpr std::uint64_t kTransitionsInMemory = 1U << 20;
-    LogWriter log(given.out, job.mdp, policy);
-    record_in_chunks(job, simulator, envs, steps, kTransitionsInMemory / envs + 1, watch,
-                     [&](const Trajectories& record) { log.append(record); });
-    log.commit();
-  } else if (records) {
-    record_in_chunks(job, simulator, envs, steps, steps, watch, [](const Trajectories&) {});
-  }
-  const Statistics seen = watch.time([&] {
-    if (!records) simulator.run(steps);
-    return simulator.statistics();
+  Statistics seen;
+  Backend backend{};
+  job.for_each_chunk(replicas, steps, [&](const Context& context, const Mdp& chunk) {
+    const Policy policy = job.policy(context, chunk);
+    const std::uint64_t envs = replicas * chunk.instances();
+    Simulator simulator = setup.time([&] {
+      return Simulator(context, chunk, policy, {envs, given.seed, given.first_replica}, steps);
+    });
+    if (log) log->begin(chunk, policy);
+    if (records) {
+      const std::uint64_t held = log ? std::min(steps, kTransitionsInMemory / envs + 1) : steps;
+      record_steps(simulator, Trajectories::allocate(simulator.context(), chunk, held, envs), steps,
+                   watch, log);
+    }
+    seen += watch.time([&] {
+      if (!records) simulator.run(steps);
+      return simulator.statistics();
+    });
+    backend = simulator.context().backend();
   });
+  if (log) log->commit();
 
   Report report = job.report({{"steps", seen.steps},
                               {"episodes", seen.episodes},
                               {"digest", digest_text(seen.digest)},
                               {"setup_seconds", setup.seconds()}});
-  add_speed(report, simulator.context().backend(), watch, seen.steps);
+  add_speed(report, backend, watch, seen.steps);
   return report;
 }
 
 Report run_dagger(const Job& job) {
   const Arguments& given = job.arguments;
-  const Policy expert = solve(job.context, job.mdp, given.solve).policy;
-  const DaggerOptions options{.rounds = given.rounds,
-                              .envs = job.count(given.envs, kDefaultEnvs),
-                              .steps = given.steps,
-                              .seed = given.seed,
-                              .exact = given.solve};
+  const DaggerOptions options{
+      .rounds = given.rounds,
+      .envs = job.share("--envs", given.envs, kDefaultEnvs) * job.instances(),
+      .steps = given.steps,
+      .seed = given.seed,
+      .exact = given.solve};
+  const Mdp mdp = job.model.family.make_all(job.context);
+  const Policy expert = solve(job.context, mdp, given.solve).policy;
   Stopwatch watch;
-  const DaggerResult result =
-      watch.time([&] { return dagger(job.context, job.mdp, expert, options); });
+  const DaggerResult result = watch.time([&] { return dagger(job.context, mdp, expert, options); });
+  if (!given.out.empty()) save_policy(given.out, mdp, result.policy);
   Json rounds;
   for (const DaggerRound& round : result.rounds) {
     rounds.push_back({{"round", rounds.size()}, {"value", round.value}, {"labels", round.labels}});
@@ -218,7 +199,7 @@ Report run_dagger(const Job& job) {
                               {"labels", result.labels},
                               {"digest", digest_text(result.digest)}});
   add_speed(report, result.backend, watch, result.labels);
-  job.deliver(result.policy, report);
+  report.picture = job.picture(result.policy);
   return report;
 }
 

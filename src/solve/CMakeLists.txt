@@ -6,3 +6,4 @@ target_sources(rollcast_host PRIVATE
   total_reward.cpp upper_bound.cpp values.cpp verdict.cpp)
 # Eigen is header-only and stays inside linear_system.cpp, so consumers never need it.
 target_link_libraries(rollcast_host PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
+target_sources(rollcast_host PRIVATE mean_value.cpp)

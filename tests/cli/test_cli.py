@@ -87,11 +87,36 @@ class Commands(unittest.TestCase):
         self.assertEqual([r["labels"] for r in results(*options)["rounds"]], [10, 20, 30])
         self.assertRegex(run(*options).stdout, r"(?s)round +value +labels.*[→↓].*per second")
 
+    def test_a_family_in_chunks_gives_what_its_parts_give(self):
+        def run_on(first, count):
+            model = (f"garnet:first={first},instances={count}", "--horizon", 9, "--threads", 1)
+            solved = results("solve", *model)
+            played = results("rollout", *model, "--policy=optimal", "--envs", count, "--steps", 9)
+            return solved["value"] * count, int(played["digest"], 16)
+
+        # One thread takes a few hundred garnets at a time.
+        (value, digest), parts = run_on(0, 2000), [run_on(0, 1), run_on(1, 1999)]
+        self.assertAlmostEqual(value, sum(part[0] for part in parts), delta=1e-8)
+        self.assertEqual(digest, sum(part[1] for part in parts) % 2**64)
+
+    def test_a_family_has_exact_and_sampled_values(self):
+        seen = results("evaluate", "dirichlet:instances=3000", "--threads", 1, "--out", self.out)
+        self.assertEqual(seen["episodes"], 102_000)
+        self.assertAlmostEqual(
+            seen["mean_return"], seen["exact_value"], delta=4 * seen["standard_error"]
+        )
+        starts = [float(r["value"]) for r in self.written() if r["step"] == r["state"] == "0"]
+        self.assertEqual(len(starts), 3000)
+        self.assertAlmostEqual(sum(starts) / 3000, seen["exact_value"])
+
     def test_bad_input_exits_with_2_and_names_the_cause(self):
         for arguments, cause in [
             (("solve", "missing.csv"), "missing.csv"),
             (("solve", "gridworld"), "unbounded"),
             (("solve", "gridworld", "--discount", 2), "discount is 2"),
+            (("solve", "frozenlake", "--discount", ""), "--discount is ''"),
+            (("solve", "frozenlake", "--out", ""), "--out is empty"),
+            (("rollout", "garnet:instances=3", "--envs", 10), "multiple of the 3 instances"),
             (("rollout", "gridworld", "--envs", -1), "--envs is '-1'"),
             (("rollout", "gridworld", "--backend", "tpu"), "tpu"),
             (("rollout", "gridworld", "--stepz", 3), "--stepz"),

@@ -1,0 +1,70 @@
+#include "job.hpp"
+
+#include <fmt/core.h>
+
+#include <rollcast/error.hpp>
+#include <rollcast/io.hpp>
+#include <rollcast/solve.hpp>
+
+namespace rollcast::cli {
+namespace {
+
+NamedModel open_as_asked(const Arguments& given) {
+  NamedModel model = open_model(given.model, given.seed);
+  if (given.horizon || given.no_horizon) model.family = model.family.with_horizon(given.horizon);
+  if (given.discount) model.family = model.family.with_discount(*given.discount);
+  return model;
+}
+
+}  // namespace
+
+Job::Job(const Arguments& given)
+    : arguments(given),
+      context(given.context),
+      model(open_as_asked(given)),
+      first(model.family.make(context, 0, 1)) {
+  if (instances() == 1) model.family = Family(first);
+}
+
+void Job::for_each_chunk(std::uint64_t envs, std::uint64_t steps, const Visit& visit) const {
+  if (instances() == 1) return visit(context, first);
+  const Context chosen = context.for_work(
+      static_cast<double>(steps), static_cast<double>(envs) * static_cast<double>(instances()));
+  model.family.for_each_chunk(chosen, [&](const Mdp& chunk) {
+    visit(chunk.instances() == instances() ? chosen : chosen.without_progress(), chunk);
+  });
+}
+
+Policy Job::policy(const Context& on, const Mdp& chunk) const {
+  if (arguments.policy == "uniform") return Policy::uniform();
+  if (arguments.policy == "optimal") return solve(on, chunk, arguments.solve).policy;
+  return load_policy(arguments.policy, chunk);
+}
+
+std::uint64_t Job::share(std::string_view option, std::optional<std::uint64_t> given,
+                         std::uint64_t usual) const {
+  if (!given) return (usual + instances() - 1) / instances();
+  if (*given == 0 || *given % instances() != 0) {
+    throw InvalidArgument(
+        fmt::format("{} is {}; expected {}", option, *given,
+                    instances() == 1 ? "at least 1"
+                                     : fmt::format("a multiple of the {} instances", instances())));
+  }
+  return *given / instances();
+}
+
+Report Job::report(const nlohmann::ordered_json& results) const {
+  using Json = nlohmann::ordered_json;
+  const auto horizon = first.horizon();
+  Report made{
+      .fields = {{"horizon", horizon ? Json(*horizon) : Json()}, {"discount", first.discount()}}};
+  made.fields.update(results);
+  return made;
+}
+
+std::string Job::picture(const Policy& policy) const {
+  constexpr std::size_t kWidest = 64;
+  return model.grid && model.grid->rows.front().size() <= kWidest ? draw_policy(model, policy) : "";
+}
+
+}  // namespace rollcast::cli

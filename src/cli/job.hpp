@@ -1,0 +1,69 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include <nlohmann/json.hpp>
+
+#include <rollcast/context.hpp>
+#include <rollcast/envs.hpp>
+#include <rollcast/mdp.hpp>
+#include <rollcast/policy.hpp>
+
+#include "arguments.hpp"
+#include "report.hpp"
+
+namespace rollcast::cli {
+
+/// Adds up the time of the work that it is given.
+class Stopwatch {
+ public:
+  template <class Work>
+  auto time(const Work& work) {
+    const auto begin = std::chrono::steady_clock::now();
+    auto result = work();
+    elapsed_ += std::chrono::steady_clock::now() - begin;
+    return result;
+  }
+
+  [[nodiscard]] double seconds() const { return elapsed_.count(); }
+
+ private:
+  std::chrono::duration<double> elapsed_{};
+};
+
+/// What every command on a model starts from.
+class Job {
+ public:
+  using Visit = std::function<void(const Context& context, const Mdp& chunk)>;
+
+  explicit Job(const Arguments& given);
+
+  const Arguments& arguments;
+  Context context;
+  NamedModel model;
+  Mdp first;  ///< The first instance. The others have its sizes, horizon and discount.
+
+  [[nodiscard]] std::uint64_t instances() const { return model.family.size(); }
+
+  /// Works through the instances in bounded memory. For `auto` to choose where a family is made,
+  /// each instance has about `envs` environments that take `steps` steps.
+  void for_each_chunk(std::uint64_t envs, std::uint64_t steps, const Visit& visit) const;
+
+  [[nodiscard]] Policy policy(const Context& on, const Mdp& chunk) const;
+
+  /// Each instance's share of what `option` gave, or else of `usual`, rounded up.
+  [[nodiscard]] std::uint64_t share(std::string_view option, std::optional<std::uint64_t> given,
+                                    std::uint64_t usual) const;
+
+  /// A report that starts with the horizon and the discount, which may be the model's own.
+  [[nodiscard]] Report report(const nlohmann::ordered_json& results) const;
+
+  /// The policy on the model's grid; empty if there is none that fits a terminal.
+  [[nodiscard]] std::string picture(const Policy& policy) const;
+};
+
+}  // namespace rollcast::cli
