@@ -1,2 +1,4 @@
-add_executable(commute commute.cpp)
-target_link_libraries(commute PRIVATE rollcast::rollcast rollcast_settings)
+foreach(example commute in_context_data)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE rollcast::rollcast rollcast_settings)
+endforeach()

@@ -36,6 +36,11 @@ foreach(suite Commands ReferenceModels)
     ENVIRONMENT ROLLCAST=$<TARGET_FILE:rollcast_cli> SKIP_REGULAR_EXPRESSION "OK \\(skipped")
 endforeach()
 
+add_test(NAME examples.in_context_data
+         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/examples/test_in_context_data.py)
+set_tests_properties(examples.in_context_data PROPERTIES
+  ENVIRONMENT EXAMPLE=$<TARGET_FILE:in_context_data>)
+
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)
 add_test(NAME package.installs COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
 add_test(NAME package.serves_a_consumer COMMAND ${CMAKE_CTEST_COMMAND}
