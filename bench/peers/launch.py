@@ -12,7 +12,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # The workloads that both sides have, each with the standard error of its `check` at scale 1.
-STANDARD_ERRORS = {"lake-stats": 3e-5, "lake-record": 6e-5, "dagger": 2e-3}
+STANDARD_ERRORS = {
+    "lake-stats": 3e-5,
+    "lake-record": 6e-5,
+    "lake-step": 1.2e-4,
+    "garnet-many": 0.03,
+    "garnet-big": 0.15,
+    "solve-many": 0.007,
+    "dagger": 2e-3,
+}
+ONE_RANDOM_MODEL = {"garnet-big"}  # The two sides draw different ones, whatever the scale.
 WORKLOADS = list(STANDARD_ERRORS)
 
 
@@ -142,5 +151,6 @@ def run_peer(peer: Peer, workload: str, scale: int, seconds: float | None = None
 
 def checks_agree(workload: str, scale: int, first: Figures, second: Figures) -> bool:
     """Whether two independent estimates lie within five standard errors of each other."""
-    error_of_difference = STANDARD_ERRORS[workload] * math.sqrt(2 / scale)
+    samples = 1 if workload in ONE_RANDOM_MODEL else scale
+    error_of_difference = STANDARD_ERRORS[workload] * math.sqrt(2 / samples)
     return abs(first.check - second.check) <= 5 * error_of_difference

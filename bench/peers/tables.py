@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 
 def millions(per_second: float) -> str:
-    return f"{per_second / 1e6:,.1f}"
+    return f"{per_second / 1e6:,.{3 if per_second < 1e7 else 1}f}"
 
 
 def format_table(rows: Sequence[Sequence[str]]) -> str:
