@@ -10,23 +10,30 @@
 namespace rollcast::cuda {
 namespace {
 
-template <class Launch>
-struct OneLane {
-  Launch launch;
+struct TakeStep {
+  detail::StepLaunch launch;
 
-  __device__ void operator()(std::uint32_t i) const {
-    static_cast<void>(launch.template run<std::uint32_t>(i));
+  __device__ void operator()(std::uint32_t env) const {
+    if (launch.run<std::uint32_t>(env)) atomicMax(launch.batch.alarm, 1U);
+  }
+};
+
+struct AnswerQuery {
+  detail::QueryLaunch launch;
+
+  __device__ void operator()(std::uint32_t query) const {
+    static_cast<void>(launch.run<std::uint32_t>(query));
   }
 };
 
 }  // namespace
 
 void run(detail::Engine& engine, const detail::StepLaunch& launch) {
-  detail::cuda_for_each(engine, launch.size(), OneLane<detail::StepLaunch>{launch});
+  detail::cuda_for_each(engine, launch.size(), TakeStep{launch});
 }
 
 void run(detail::Engine& engine, const detail::QueryLaunch& launch) {
-  detail::cuda_for_each(engine, launch.size(), OneLane<detail::QueryLaunch>{launch});
+  detail::cuda_for_each(engine, launch.size(), AnswerQuery{launch});
 }
 
 }  // namespace rollcast::cuda

@@ -109,10 +109,9 @@ struct KeyAndDoor {
   bool operator==(const KeyAndDoor&) const = default;
 };
 
-/// The Dark Key-to-Door of Laskin and others (2022), with the actions of `darkroom` and a horizon
-/// of
-/// 50. The key pays 1, and after it the door pays 1 and ends the episode. A state is the cell, plus
-/// size x size once the key is held. The pairs of key and door are dealt like `darkroom`'s goals.
+/// The Dark Key-to-Door of Laskin and others (2022), with the actions of `darkroom`. The key
+/// pays 1, and after it the door pays 1 and ends the episode. The horizon is 50. A state is the
+/// cell, plus size x size once the key is held. Pairs of key and door are dealt like goals there.
 [[nodiscard]] Family keytodoor(const KeyToDoorOptions& options = {},
                                const Instances& instances = {});
 [[nodiscard]] std::vector<KeyAndDoor> keytodoor_tasks(const KeyToDoorOptions& options,

@@ -91,8 +91,8 @@ struct Learner {
 };
 
 /// Lets the learner act for a round.
-Statistics collect(simulate::Batch& batch, const core::Dynamics& dynamics, const Learner& learner,
-                   const DaggerOptions& options) {
+Statistics collect(const Mdp& mdp, simulate::Batch& batch, const core::Dynamics& dynamics,
+                   const Learner& learner, const DaggerOptions& options) {
   if (options.steps) {
     batch.run(dynamics, *options.steps);
     return batch.statistics();
@@ -102,6 +102,7 @@ Statistics collect(simulate::Batch& batch, const core::Dynamics& dynamics, const
         "the learner may never end an episode; expected a horizon, a discount or a number of "
         "steps");
   }
+  simulate::check_episodes_end(mdp, learner.policy);
   return batch.play(dynamics, {.episodes = 1});
 }
 
@@ -131,7 +132,7 @@ DaggerResult dagger(const Context& context, const Mdp& mdp, const Policy& expert
                       .backend = chosen.backend()};
   for (std::uint32_t round = 0; round < options.rounds; ++round) {
     batch.restart(round);
-    const Statistics seen = collect(batch, dynamics.view(), learner, options);
+    const Statistics seen = collect(mdp, batch, dynamics.view(), learner, options);
     result.labels += seen.steps;
     result.digest += seen.digest;
 

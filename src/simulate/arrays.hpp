@@ -46,6 +46,13 @@ std::vector<T> download(const Context& context, const T* from, std::size_t size)
   return copy;
 }
 
+template <class T>
+T download_one(const Context& context, const T* from) {
+  T copy{};
+  context.engine()->download(&copy, from, sizeof copy);
+  return copy;
+}
+
 /// Allocates `size` of each array that `mdp` fills.
 inline detail::OutcomesView allocate(const Context& context, const Mdp& mdp, std::size_t size,
                                      Outcomes& outcomes) {

@@ -8,8 +8,10 @@
 
 #include <rollcast/detail/engine.hpp>
 #include <rollcast/error.hpp>
+#include <rollcast/solve.hpp>
 
 #include "model/checks.hpp"
+#include "solve/termination.hpp"
 
 namespace rollcast::simulate {
 namespace {
@@ -44,6 +46,22 @@ double guess_episode_length(const Mdp& mdp) {
   constexpr double kTimeConstants = 20;  // After which a weight is near 1e-9.
   if (const auto horizon = mdp.horizon()) return *horizon;
   return mdp.discount() < 1 ? kTimeConstants / (1 - mdp.discount()) : 100;
+}
+
+void check_episodes_end(const Mdp& mdp, const Policy& policy) {
+  constexpr auto kLongest = static_cast<double>(kMaxMeanLength);
+  if (mdp.horizon() || (mdp.discount() < 1 && guess_episode_length(mdp) <= kLongest)) return;
+  double length = guess_episode_length(mdp);
+  try {
+    length = exact::rough_length(mdp.with_discount(1), policy);
+  } catch (const EndlessEpisode&) {
+    if (mdp.discount() == 1) throw;
+  }
+  if (length <= kLongest) return;
+  throw InvalidArgument(fmt::format(
+      "episodes would take {:.2g} steps or more on average, and sampling stops at {}; expected a "
+      "horizon or a smaller discount",
+      length, kMaxMeanLength));
 }
 
 core::Population populate(const Mdp& mdp, std::uint64_t envs, std::uint64_t first_replica) {

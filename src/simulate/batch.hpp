@@ -18,6 +18,9 @@ void check_shared_equally(std::string_view what, std::uint64_t count, std::uint6
 /// A guess at the steps of an episode, good enough to choose a back end.
 [[nodiscard]] double guess_episode_length(const Mdp& mdp);
 
+/// Refuses a policy whose whole episodes could not be played to their end.
+void check_episodes_end(const Mdp& mdp, const Policy& policy);
+
 /// Checks the size of a batch of environments of `mdp`, and numbers them.
 [[nodiscard]] core::Population populate(const Mdp& mdp, std::uint64_t envs,
                                         std::uint64_t first_replica);

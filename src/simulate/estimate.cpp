@@ -10,7 +10,6 @@
 #include "simulate/arrays.hpp"
 #include "simulate/batch.hpp"
 #include "simulate/packed_dynamics.hpp"
-#include "solve/termination.hpp"
 
 namespace rollcast {
 namespace {
@@ -70,7 +69,7 @@ Estimate estimate(const Context& context, const Mdp& mdp, const Policy& policy,
                   const EstimateOptions& options) {
   simulate::check_shared_equally("episodes", options.episodes, kMaxEpisodes, mdp);
   policy.check_fits(mdp);
-  if (!mdp.horizon() && mdp.discount() == 1) exact::require_termination(mdp, policy);
+  simulate::check_episodes_end(mdp, policy);
 
   const std::uint64_t episodes = options.episodes / mdp.instances();
   const std::uint64_t replicas = replicas_for(episodes);

@@ -89,6 +89,7 @@ struct Stepper::State {
     for (auto* array : {&batch.age, &batch.frozen, &batch.refused_action, &batch.instance}) {
       *array = zeroed(words.emplace_back(), envs);
     }
+    batch.alarm = zeroed(words.emplace_back(), 1);
     batch.origin = zeroed(words.emplace_back(), batch.word_at(4, 0));
     batch.words = zeroed(words.emplace_back(), batch.word_at(4, 0));
     for_each_env(detail::OpenEnvironment{batch, 0});
@@ -102,9 +103,9 @@ struct Stepper::State {
 
   /// Thaws every frozen environment, and throws for the first.
   void report_refusals() const {
-    if (context.engine()->largest(batch.frozen, who.envs) == 0) return;
     const std::vector<std::uint32_t> frozen = simulate::download(context, batch.frozen, who.envs);
     context.engine()->zero(batch.frozen, who.envs * sizeof *batch.frozen);
+    context.engine()->zero(batch.alarm, sizeof *batch.alarm);
     const auto env = static_cast<std::uint32_t>(std::ranges::find(frozen, 1U) - frozen.begin());
     const auto others = std::ranges::count(frozen, 1U) - 1;
     throw InvalidArgument(
@@ -114,7 +115,7 @@ struct Stepper::State {
 
   [[nodiscard]] std::string why_refused(std::uint32_t env) const {
     const auto own = [&](const std::uint32_t* array) {
-      return simulate::download(context, array + env, 1).front();
+      return simulate::download_one(context, array + env);
     };
     const std::uint32_t age = own(batch.age);
     const std::uint32_t action = own(batch.refused_action);
@@ -171,7 +172,7 @@ const Buffer<std::uint8_t>& Stepper::action_mask() {
 }
 
 void Stepper::synchronize() {
-  if (context().backend() == Backend::kCuda) state_->report_refusals();
+  if (simulate::download_one(context(), state_->batch.alarm) != 0) state_->report_refusals();
 }
 
 Step Stepper::to_host() {
@@ -184,7 +185,7 @@ StepperState Stepper::save() {
   const detail::StepperView& batch = state_->batch;
   const std::size_t envs = batch.who.envs;
   return {
-      .steps = simulate::download(context(), batch.clock, 1).front(),
+      .steps = simulate::download_one(context(), batch.clock),
       .state = simulate::download(context(), batch.state, envs),
       .observation = simulate::download(context(), batch.observation, current().observation.size()),
       .age = simulate::download(context(), batch.age, envs),
@@ -201,6 +202,7 @@ void Stepper::restore(const StepperState& saved) {
   upload(batch.observation, saved.observation);
   upload(batch.age, saved.age);
   upload(batch.resets, saved.resets);
+  context().engine()->zero(batch.alarm, sizeof *batch.alarm);
   state_->for_each_env(detail::OpenEnvironment{batch, saved.steps});
 }
 

@@ -17,11 +17,15 @@ struct BackEnd {
   friend std::ostream& operator<<(std::ostream& out, const BackEnd& b) { return out << b.name; }
 };
 
-/// The reference, each instruction set here on 1 and 2 threads, and CUDA in two launch shapes.
+/// The reference, each instruction set here on 1 and 2 threads, and CUDA in two launch shapes and
+/// on two streams.
 inline std::vector<BackEnd> back_ends() {
-  std::vector<BackEnd> all{{"reference", {.backend = Backend::kReference}},
-                           {"cuda", {.backend = Backend::kCuda}},
-                           {"cuda_96", {.backend = Backend::kCuda, .block_size = 96}}};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): cudaStreamPerThread, without CUDA's headers.
+  void* const own_stream = reinterpret_cast<void*>(2);
+  std::vector<BackEnd> all{
+      {"reference", {.backend = Backend::kReference}},
+      {"cuda", {.backend = Backend::kCuda}},
+      {"cuda_96", {.backend = Backend::kCuda, .stream = own_stream, .block_size = 96}}};
   for (const std::string& set : instruction_sets()) {
     for (const unsigned threads : {1, 2}) {
       all.push_back({"cpu_" + set + "_" + std::to_string(threads), {Backend::kCpu, threads, set}});

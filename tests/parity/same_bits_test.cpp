@@ -151,6 +151,17 @@ TEST_P(SameBits, AReplicaPastTwoToThe32IsTheSameAlone) {
   EXPECT_FALSE(matches(alone, wrapped, 0));
 }
 
+TEST_P(SameBits, AnInstancePastTwoToThe32IsTheSameAlone) {
+  const auto digest = [](const Context& on, std::uint64_t first, std::uint64_t count) {
+    const Mdp mdp = garnet({.states = 9}, {count, first}).make_all(on).with_horizon(5);
+    return rollout(on, mdp, solve(on, mdp).policy, {.envs = 23 * count, .steps = 30}).digest;
+  };
+  constexpr std::uint64_t kEdge = 1ULL << 32;
+  const std::uint64_t alone = digest(Context::reference(), kEdge + 1, 1);
+  EXPECT_EQ(digest(context(), kEdge - 1, 3), digest(Context::reference(), kEdge - 1, 2) + alone);
+  EXPECT_NE(alone, digest(Context::reference(), 1, 1));
+}
+
 TEST_P(SameBits, AnInstanceIsTheSameAloneAndInABatch) {
   const Mdp batch = test::random_batch({.starts = 2, .all_available = false}, 3);
   for (const Mdp& mdp : {batch.with_horizon(5), batch.with_discount(0.7)}) {

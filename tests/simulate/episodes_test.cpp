@@ -87,6 +87,19 @@ TEST(Episodes, APolicyThatMayNeverEndHasNoEstimate) {
   EXPECT_THROW((void)estimate(Context::cpu(), self_loop(1), Policy::uniform()), EndlessEpisode);
 }
 
+TEST(Episodes, ThoseTooLongToPlayAreRefusedAtOnce) {
+  const auto sampled = [](const Mdp& mdp) {
+    return estimate(Context::cpu(), mdp, Policy::uniform(), {.episodes = 100}).mean_return;
+  };
+  const auto ending = [](double chance) {
+    return MdpBuilder(1, 1).add(0, 0, {1 - chance, 0}).add(0, 0, {chance, 0, 1, true}).build();
+  };
+  EXPECT_THAT([&] { return sampled(ending(1e-12)); }, test::IsRefused("1e+12 steps", "horizon"));
+  EXPECT_THAT([&] { return sampled(self_loop(1).with_discount(1 - 1e-10)); },
+              test::IsRefused("smaller discount"));
+  EXPECT_NEAR(sampled(ending(0.5).with_discount(1 - 1e-10)), 1, 1e-8);
+}
+
 TEST(Estimate, KeepsItsStandardErrorWhenReturnsLieFarFromZero) {
   const auto error = [](double bonus) {
     MdpBuilder builder(2, 1);
@@ -103,7 +116,8 @@ TEST(Estimate, DoesNotTakeTheDifferencesOfInstancesForNoise) {
   EXPECT_THAT(many.instance_returns, ElementsAre(1, 5));
   EXPECT_EQ(many.standard_error, 0);
   EXPECT_EQ(estimate(Context::cpu(), batch, Policy::uniform(), {2}).standard_error, 2);
-  EXPECT_TRUE(std::isnan(estimate(Context::cpu(), batch.slice(0), Policy::uniform(), {1}).standard_error));
+  EXPECT_TRUE(
+      std::isnan(estimate(Context::cpu(), batch.slice(0), Policy::uniform(), {1}).standard_error));
 }
 
 TEST(Estimate, AddsUpOverChunksOfInstances) {

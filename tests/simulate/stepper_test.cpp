@@ -32,6 +32,20 @@ TEST(Stepper, EachResetDrawsANewStart) {
   EXPECT_TRUE(follows(seen, expected));
 }
 
+TEST(Stepper, AGeneratedInstanceOutlastsAHundredResets) {
+  // Deep Sea is deterministic, and each instance has its own mapping of actions to moves.
+  constexpr std::uint32_t kInstances = 20;
+  Stepper stepper(Context::cpu(), deepsea({}, {kInstances}).make_all(Context::cpu()), {kInstances});
+  const auto dive = [&] {
+    stepper.reset();
+    for (int step = 0; step < 8; ++step) stepper.step(std::vector<std::uint32_t>(kInstances));
+    return stepper.save().state;
+  };
+  const std::vector<std::uint32_t> first = dive();
+  EXPECT_NE(std::ranges::min(first), std::ranges::max(first));
+  for (int resets = 0; resets < 100; ++resets) ASSERT_EQ(dive(), first);
+}
+
 TEST(Stepper, ThreadsChangeNothing) {
   constexpr std::uint64_t kEnvs = 20'003;
   Stepper alone(Context::reference(), frozenlake(), {kEnvs});
@@ -50,7 +64,8 @@ TEST(Stepper, RefusesWhatDoesNotFit) {
   Stepper stepper(Context::cpu(), frozenlake(), {2});
   const Words actions(2);
   EXPECT_THAT([&] { stepper.step(Words(3)); }, IsRefused("actions has length 3; expected 2"));
-  EXPECT_THAT([&] { stepper.step(View<std::uint32_t>::on_device(actions.data(), 2)); }, IsRefused("on the GPU"));
+  EXPECT_THAT([&] { stepper.step(View<std::uint32_t>::on_device(actions.data(), 2)); },
+              IsRefused("on the GPU"));
   const auto restore = [&](Words state, Words age) {
     return [=, &stepper] { stepper.restore({.state = state, .age = age, .resets = {0, 0}}); };
   };
@@ -60,7 +75,8 @@ TEST(Stepper, RefusesWhatDoesNotFit) {
 }
 
 TEST(Sampler, DrawsEachRowsOwnDistribution) {
-  const Mdp mdp = test::random_batch({.states = 5, .steps = 2, .widest_row = 30, .observations = 3}, 2);
+  const Mdp mdp =
+      test::random_batch({.states = 5, .steps = 2, .widest_row = 30, .observations = 3}, 2);
   constexpr std::uint32_t kRows = 2 * 2 * 5 * 3;
   constexpr std::uint32_t kEach = 2000;
   Words instance;
@@ -86,14 +102,16 @@ TEST(Sampler, DrawsEachRowsOwnDistribution) {
   std::map<Key, double> expected;
   for (std::uint32_t row = 0; row < kRows; ++row) {
     for (const Outcome& o : mdp.outcomes(state[row], action[row], {step[row], instance[row]})) {
-      expected[{row, o.next_state, o.observation, static_cast<float>(o.reward), o.terminal}] += kEach * o.probability;
+      expected[{row, o.next_state, o.observation, static_cast<float>(o.reward), o.terminal}] +=
+          kEach * o.probability;
     }
   }
   EXPECT_TRUE(follows(seen, expected));
 }
 
 TEST(Sampler, AddsNoiseThatDoesNotDependOnTheOutcome) {
-  const Mdp mdp = MdpBuilder(2, 1).add(0, 0, {0.5, 0, 1, false, 2}).add(0, 0, {0.5, 1, 1, true, 2}).build();
+  const Mdp mdp =
+      MdpBuilder(2, 1).add(0, 0, {0.5, 0, 1, false, 2}).add(0, 0, {0.5, 1, 1, true, 2}).build();
   const Words zeros(100'000);
   const Outcomes drawn = Sampler(Context::cpu(), mdp).draw({.state = zeros, .action = zeros});
   std::map<std::pair<std::uint32_t, int>, double> seen;
@@ -109,8 +127,10 @@ TEST(Sampler, AddsNoiseThatDoesNotDependOnTheOutcome) {
 TEST(Sampler, NeedsEveryListThatTheModelHas) {
   Sampler sampler(Context::cpu(), test::random_batch({}, 2));
   const Words two(2);
-  EXPECT_THAT([&] { return sampler.draw({.state = two, .action = two}); }, IsRefused("instances has length 0"));
-  EXPECT_THAT([&] { return sampler.draw({two, two, Words(1)}); }, IsRefused("actions has length 1"));
+  EXPECT_THAT([&] { return sampler.draw({.state = two, .action = two}); },
+              IsRefused("instances has length 0"));
+  EXPECT_THAT([&] { return sampler.draw({two, two, Words(1)}); },
+              IsRefused("actions has length 1"));
   EXPECT_EQ(sampler.draw({}).reward.size(), 0);
 }
 

@@ -30,6 +30,7 @@ struct StepperView {
 
   std::uint32_t* frozen;  ///< 1 from when an action is refused until that is reported.
   std::uint32_t* refused_action;
+  std::uint32_t* alarm;  ///< One word, which a GPU sets once any environment is frozen.
 
   // What a step would otherwise work out again.
   std::uint32_t* instance;
