@@ -42,7 +42,7 @@ class MdpBuilder {
   MdpBuilder& add_bernoulli(std::uint32_t state, std::uint32_t action, const Outcome& outcome,
                             std::uint32_t step = 0);
 
-  /// Without any, episodes start in state 0.
+  /// Without any, episodes start in state 0, with observation 0.
   MdpBuilder& add_start(std::uint32_t state, double probability = 1, std::uint32_t observation = 0);
 
   /// Entering `state` ends the episode, and its own outcomes are ignored.
@@ -68,18 +68,14 @@ class MdpBuilder {
     double probability;
   };
 
-  [[nodiscard]] std::string describe(std::size_t row) const;
+  MdpBuilder& set_info(detail::ModelInfo info);
+  [[nodiscard]] std::uint32_t row_of(std::uint32_t state, std::uint32_t action,
+                                     std::uint32_t step) const;
   void fill_rows(detail::ModelLists& model) const;
   void fill_start(detail::ModelLists& model) const;
 
-  std::uint32_t states_;
-  std::uint32_t actions_;
-  std::uint32_t steps_;
-  std::uint32_t observations_ = 0;
+  detail::ModelInfo info_;
   bool noisy_ = false;
-  Names state_names_;
-  Names action_names_;
-  Names observation_names_;
   std::vector<Added> added_;
   std::vector<Start> starts_;
   std::vector<bool> ends_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <rollcast/arrays.hpp>
 #include <rollcast/buffer.hpp>
 #include <rollcast/context.hpp>
 #include <rollcast/dagger.hpp>

@@ -20,13 +20,18 @@ void check_probability(double probability, const Place& place) {
   if (!valid) refuse_probability(place(), probability);
 }
 
+template <class Place>
+void check_sum(double sum, const Place& place) {
+  // The slack accepts a sum that is exactly at the limit in decimal, such as 3 x 0.33333.
+  if (std::abs(sum - 1) > kSumTolerance * (1 + 1e-9)) refuse_sum(place(), sum);
+}
+
 /// Rescales `probabilities` to sum to 1, or refuses them if they are too far from it.
 template <class Place>
 void normalize(std::span<double> probabilities, const Place& place) {
   double sum = 0;
   for (const double probability : probabilities) sum += probability;
-  // The slack accepts a sum that is exactly at the limit in decimal, such as 3 x 0.33333.
-  if (std::abs(sum - 1) > kSumTolerance * (1 + 1e-9)) refuse_sum(place(), sum);
+  check_sum(sum, place);
   for (double& probability : probabilities) probability /= sum;
 }
 

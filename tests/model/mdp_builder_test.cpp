@@ -77,6 +77,66 @@ TEST(MdpBuilder, RefusesIndicesAndSizesOutOfRange) {
   EXPECT_THAT([] { MdpBuilder(100'000, 100'000); }, IsRefused("states x actions"));
 }
 
+TEST(MdpBuilder, SplitsABernoulliRewardIntoTwoOutcomes) {
+  MdpBuilder builder(1, 3);
+  builder.add_bernoulli(0, 0, {.probability = 0.5, .reward = 0.25, .terminal = true});
+  builder.add(0, 0, {.probability = 0.5, .reward = 1, .terminal = true});
+  const Mdp mdp =
+      builder.add_bernoulli(0, 1, {.reward = 0}).add_bernoulli(0, 2, {.reward = 1}).build();
+  EXPECT_THAT(mdp.outcomes(0, 0),
+              ElementsAre(Outcome{0.375, 0, 0, true}, Outcome{0.625, 0, 1, true}));
+  EXPECT_THAT(mdp.outcomes(0, 1), ElementsAre(Outcome{1, 0, 0}));
+  EXPECT_THAT(mdp.outcomes(0, 2), ElementsAre(Outcome{1, 0, 1}));
+}
+
+TEST(MdpBuilder, RefusesABadBernoulliRewardAsItWasGiven) {
+  MdpBuilder builder(1, 1, 2);
+  builder.name_states(Names({"hall"}));
+  EXPECT_THAT([&] { builder.add_bernoulli(0, 0, {.reward = 2}, 1); },
+              IsRefused("Bernoulli reward of state hall at step 1", "is 2"));
+  EXPECT_THAT([&] { builder.add_bernoulli(0, 0, {1.5, 0, 0.5}); }, IsRefused("is 1.5"));
+}
+
+TEST(MdpBuilder, KeepsOutcomesWithOtherNoiseApart) {
+  MdpBuilder builder(1, 1);
+  builder.add(0, 0, {0.25, 0, 1, false, 2})
+      .add(0, 0, {0.5, 0, 1})
+      .add(0, 0, {0.25, 0, 1, false, 2});
+  EXPECT_THAT(builder.build().outcomes(0, 0),
+              ElementsAre(Outcome{0.5, 0, 1}, Outcome{0.5, 0, 1, false, 2}));
+  for (const float deviation : {-1.0F, NAN, INFINITY, 3e38F}) {
+    EXPECT_THAT([&] { builder.add(0, 0, {.deviation = deviation}); },
+                IsRefused("deviation for state 0, action 0"));
+  }
+}
+
+TEST(MdpBuilder, NoiseOnAnImpossibleOutcomeIsNoNoise) {
+  const Mdp mdp = MdpBuilder(1, 1).add(0, 0, {}).add(0, 0, {0, 0, 0, false, 1}).build();
+  EXPECT_EQ(mdp.view().deviation, nullptr);
+}
+
+TEST(MdpBuilder, KeepsObservationsOfOutcomesAndStartsApart) {
+  MdpBuilder builder(1, 1);
+  builder.observe(2, Names({"dark", "light"}));
+  builder.add(0, 0, {.probability = 0.75, .observation = 1}).add(0, 0, {.probability = 0.25});
+  const Mdp mdp = builder.add_start(0, 0.5, 1).add_start(0, 0.5, 0).build();
+  EXPECT_EQ(mdp.observation_names()[1], "light");
+  EXPECT_THAT(mdp.outcomes(0, 0),
+              ElementsAre(Outcome{0.25}, Outcome{.probability = 0.75, .observation = 1}));
+  EXPECT_THAT(mdp.start(), ElementsAre(1));
+  EXPECT_EQ(mdp.view().start_observation[1], 1U);
+}
+
+TEST(MdpBuilder, RefusesObservationsThatWereNotDeclared) {
+  EXPECT_THAT([] { MdpBuilder(1, 1).add(0, 0, {.observation = 1}); },
+              IsRefused("state 0, action 0", "a model with observations"));
+  EXPECT_THAT([] { MdpBuilder(1, 1).observe(2).add_start(0, 1, 2); },
+              IsRefused("starting in state 0", "0 to 1"));
+  EXPECT_THAT([] { MdpBuilder(1, 1).add(0, 0, {}).observe(2); }, IsRefused("after outcomes"));
+  EXPECT_THAT([] { MdpBuilder(1, 1).observe(2, Names({"one"})); },
+              IsRefused("1 names", "2 observations"));
+}
+
 TEST(Mdp, ChecksItsHorizonAndDiscount) {
   const Mdp mdp = with_row({1});
   EXPECT_EQ(mdp.with_horizon(5).with_discount(0.5).horizon(), 5);
