@@ -18,6 +18,8 @@ file(GLOB sources CONFIGURE_DEPENDS
 add_executable(rollcast_tests ${sources})
 target_link_libraries(rollcast_tests PRIVATE
   rollcast rollcast_parity rollcast_test_settings PkgConfig::rollcast_libzip)
+set_source_files_properties(io/saved_model_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS ROLLCAST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/io/fixtures")
 gtest_discover_tests(rollcast_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 foreach(isa avx2 avx512)

@@ -1,6 +1,8 @@
 #include "io/chunked_file.hpp"
 
+#include <numeric>
 #include <tuple>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -52,6 +54,12 @@ void add_names(ArrayWriter& arrays, const Mdp& mdp) {
   arrays.add_names("state_names", mdp.state_names());
   arrays.add_names("action_names", mdp.action_names());
   arrays.add_names("observation_names", mdp.observation_names());
+}
+
+void append_instance_numbers(ArrayWriter& arrays, const Mdp& mdp) {
+  std::vector<std::uint64_t> numbers(mdp.instances());
+  std::iota(numbers.begin(), numbers.end(), mdp.first_instance());
+  arrays.append("instance", numbers);
 }
 
 }  // namespace rollcast::io

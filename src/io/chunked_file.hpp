@@ -47,4 +47,7 @@ class ChunkedFile {
 /// Adds `state_names`, `action_names` and `observation_names`, which are empty without any.
 void add_names(ArrayWriter& arrays, const Mdp& mdp);
 
+/// Appends to the array `instance`.
+void append_instance_numbers(ArrayWriter& arrays, const Mdp& mdp);
+
 }  // namespace rollcast::io

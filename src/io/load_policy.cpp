@@ -1,168 +1,140 @@
-#include <algorithm>
-#include <array>
-#include <numeric>
-#include <span>
-#include <string>
+#include <cmath>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
 
 #include <rollcast/io.hpp>
 
-#include "io/labels.hpp"
-#include "io/row_checks.hpp"
-#include "io/table_reader.hpp"
-#include "io/text.hpp"
+#include "io/format.hpp"
+#include "io/load_csv_policy.hpp"
+#include "io/npz_reader.hpp"
+#include "io/policy_tables.hpp"
 
 namespace rollcast {
 namespace io {
 namespace {
 
-enum : std::uint8_t { kState, kAction, kProbability, kStep };
-
-constexpr std::array kColumns{
-    Column{"state", true, "s"}, Column{"action", true, "a"},
-    Column{"probability", false, "p pr pi prob probs proba chance weight"}, kStepColumn};
-
-struct Row {
-  std::uint64_t line = 0;
-  double probability = 1;
-  std::uint32_t step = 0;
-  std::uint32_t state = 0;
-  std::uint32_t action = 0;
-};
-
-std::uint32_t look_up(const TableReader& table, std::size_t column, const Labels& labels) {
-  const std::string_view name = table.name(column);
-  if (const auto id = labels.find(name)) return *id;
-
-  constexpr std::uint32_t kMostListed = 8;
-  std::string known = labels[0];
-  for (std::uint32_t id = 1; id < std::min(labels.size(), kMostListed); ++id) {
-    known += ", " + labels[id];
-  }
-  if (labels.size() > kMostListed) known += ", ..., " + labels[labels.size() - 1];
-  table.place().refuse(
-      fmt::format("the model has no {} {}; it has {}", kColumns[column].name, quote(name), known));
+std::uint32_t to_steps(const NpyReader& array, std::uint64_t length) {
+  if (length == 0 || !std::in_range<std::uint32_t>(length))
+    array.refuse_shape("1 to 2^32 - 1 steps");
+  return static_cast<std::uint32_t>(length);
 }
 
-std::vector<Row> read_rows(TableReader& table, const Mdp& mdp) {
-  const Labels states(mdp.state_names(), mdp.states());
-  const Labels actions(mdp.action_names(), mdp.actions());
-  std::vector<Row> rows;
-  while (table.next_row()) {
-    Row row{.line = table.place().line,
-            .state = look_up(table, kState, states),
-            .action = look_up(table, kAction, actions)};
-    if (table.has(kProbability)) row.probability = table.probability(kProbability);
-    if (table.has(kStep)) row.step = table.index(kStep);
-    rows.push_back(row);
-  }
-  return rows;
+/// `numbers` is indexed [instance][step][state], and may hold anything for a state with no action.
+Policy from_actions(const std::vector<double>& numbers, const Mdp& mdp, PolicyShape shape) {
+  const Choices choices(mdp, shape);
+  const std::uint32_t count = mdp.actions();
+  std::vector<std::uint32_t> actions;
+  actions.reserve(numbers.size());
+  for_each_state(shape, mdp.states(), [&](std::uint32_t state, At at) {
+    const double number = numbers[actions.size()];
+    const bool valid = number >= 0 && number < count && number == std::floor(number);
+    if (!valid && !choices.in(state, at).empty()) {
+      throw InvalidArgument(fmt::format("the action for {} is {}; expected an integer from 0 to {}",
+                                        mdp.describe(state, at), number, count - 1));
+    }
+    actions.push_back(valid ? static_cast<std::uint32_t>(number) : Policy::kAnyAction);
+  });
+  return Policy::deterministic(mdp, std::move(actions), shape);
 }
 
-/// The probabilities of a file's rows, indexed [step][state][action].
-class PolicyTable {
- public:
-  PolicyTable(const std::filesystem::path& path, const Mdp& mdp, std::uint32_t steps)
-      : path_(&path),
-        mdp_(&mdp),
-        steps_(steps),
-        probabilities_(std::size_t{steps} * mdp.states() * mdp.actions()),
-        first_line_(std::size_t{steps} * mdp.states()) {}
-
-  void add(const Row& row) {
-    if (row.probability > 0 && !available(row.step, row.state, row.action) &&
-        !choices(row.step, row.state).empty()) {
-      Place{path_, row.line}.refuse(fmt::format("action {} is unavailable in {}",
-                                                mdp_->action_names()[row.action],
-                                                mdp_->describe(row.state, {.step = row.step})));
-    }
-    distribution(row.step, row.state)[row.action] += row.probability;
-    std::uint64_t& line = first_line_[slot(row.step, row.state)];
-    if (line == 0) line = row.line;
+Policy load_npy(const std::filesystem::path& path, const Mdp& mdp) {
+  NpyReader array(path);
+  const Shape given = array.shape();
+  const std::size_t rank = given.size();
+  if (given == Shape{mdp.states()}) {
+    const std::vector<double> actions = array.list<double>();
+    return Place{&path}.blame([&] { return from_actions(actions, mdp, {}); });
   }
-
-  Policy build() {
-    for (std::uint32_t step = 0; step < steps_; ++step) {
-      for (std::uint32_t state = 0; state < mdp_->states(); ++state) complete(step, state);
-    }
-    return Place{path_}.blame(
-        [&] { return Policy::stochastic(*mdp_, probabilities_, {.steps = steps_}); });
+  const bool fits = rank >= 2 && rank <= 4 && given[rank - 2] == mdp.states() &&
+                    given[rank - 1] == mdp.actions() &&
+                    (rank < 4 || given.front() == 1 || given.front() == mdp.instances());
+  if (!fits) {
+    array.refuse_shape(
+        fmt::format("[{0}] of actions, or [{0}, {1}], [steps, {0}, {1}] or "
+                    "[{2}, steps, {0}, {1}] of probabilities",
+                    mdp.states(), mdp.actions(), mdp.instances()));
   }
-
- private:
-  /// Checks a state's rows, or supplies the row of a state with only one action.
-  void complete(std::uint32_t step, std::uint32_t state) {
-    const std::vector<std::uint32_t> actions = choices(step, state);
-    if (actions.empty()) return;
-    const std::span<double> row = distribution(step, state);
-    const Place place{path_, first_line_[slot(step, state)]};
-    const auto describe = [&] { return mdp_->describe(state, {.step = step}); };
-    if (place.line > 0) {
-      check_sum(std::accumulate(row.begin(), row.end(), 0.0), place, describe);
-    } else if (actions.size() == 1) {
-      row[actions.front()] = 1;
-    } else {
-      place.refuse(fmt::format("there is no row for {}, which has {} actions to choose from",
-                               describe(), actions.size()));
-    }
+  if (rank == 3 && mdp.instances() > 1 && given.front() == mdp.instances()) {
+    array.refuse_shape(
+        "[instances, steps, S, A], with 1 for either, since the first axis may be both");
   }
+  const PolicyShape shape{.steps = rank > 2 ? to_steps(array, given[rank - 3]) : 1,
+                          .instances = rank > 3 ? static_cast<std::uint32_t>(given.front()) : 1};
+  const std::vector<double> probabilities = array.slice(0, given.front());
+  return Place{&path}.blame([&] { return Policy::stochastic(mdp, probabilities, shape); });
+}
 
-  /// A policy without steps acts at every step of the model.
-  [[nodiscard]] bool available(std::uint32_t step, std::uint32_t state,
-                               std::uint32_t action) const {
-    if (steps_ > 1 || mdp_->steps() == 1) return mdp_->available(state, action, {.step = step});
-    for (std::uint32_t any = 0; any < mdp_->horizon().value_or(1); ++any) {
-      if (mdp_->available(state, action, {.step = any})) return true;
-    }
-    return false;
+/// Where the first instance of `mdp` is among the `tables` that the array `instance` numbers.
+std::uint64_t find_first_table(const NpzReader& file, std::uint64_t tables, const Mdp& mdp) {
+  NpyReader numbers = file.open("instance");
+  if (numbers.shape() != Shape{tables}) numbers.refuse_shape(to_string({tables}));
+  const double first = file.open("instance").slice(0, 1).front();
+  const auto wanted = static_cast<double>(mdp.first_instance());
+  const double last = first + static_cast<double>(tables - 1);
+  const bool covered = first >= 0 && first <= wanted && wanted + mdp.instances() - 1 <= last;
+  if (!covered) {
+    numbers.refuse(fmt::format("the policy is for instances {} to {}; expected {} to {} among them",
+                               first, last, wanted, wanted + mdp.instances() - 1));
   }
-
-  [[nodiscard]] std::vector<std::uint32_t> choices(std::uint32_t step, std::uint32_t state) const {
-    std::vector<std::uint32_t> actions;
-    for (std::uint32_t action = 0; action < mdp_->actions(); ++action) {
-      if (available(step, state, action)) actions.push_back(action);
-    }
-    return actions;
+  const auto offset = static_cast<std::uint64_t>(wanted - first);
+  double expected = wanted;
+  for (const double number : numbers.slice(offset, mdp.instances())) {
+    if (number != expected++) numbers.refuse("the numbers are not consecutive");
   }
+  return offset;
+}
 
-  [[nodiscard]] std::size_t slot(std::uint32_t step, std::uint32_t state) const {
-    return (std::size_t{step} * mdp_->states()) + state;
+/// Another model's numbers for the same states would silently give another policy.
+void check_names(const NpzReader& file, std::string_view array, const Names& names,
+                 std::uint32_t count) {
+  if (!file.has(array)) return;
+  NpyReader reader = file.open(array);
+  const Names saved = reader.names(count);
+  for (std::uint32_t i = 0; i < saved.size() && !names.empty(); ++i) {
+    if (saved[i] == names[i]) continue;
+    reader.refuse(
+        fmt::format("name {} is {}; the model's is {}", i, quote(saved[i]), quote(names[i])));
   }
+}
 
-  [[nodiscard]] std::span<double> distribution(std::uint32_t step, std::uint32_t state) {
-    return std::span(probabilities_).subspan(slot(step, state) * mdp_->actions(), mdp_->actions());
+Policy load_npz(const std::filesystem::path& path, const Mdp& mdp) {
+  const NpzReader file(path);
+  const bool stochastic = file.has("probability");
+  NpyReader array = file.open(stochastic ? "probability" : "action");
+  const Shape given = array.shape();
+  const bool fits = given.size() == (stochastic ? 4 : 3) && given[0] > 0 &&
+                    given[2] == mdp.states() && (!stochastic || given[3] == mdp.actions());
+  if (!fits) {
+    array.refuse_shape(fmt::format("[instances, steps, {}{}] for a policy", mdp.states(),
+                                   stochastic ? fmt::format(", {}", mdp.actions()) : ""));
   }
+  check_names(file, "state_names", mdp.state_names(), mdp.states());
+  check_names(file, "action_names", mdp.action_names(), mdp.actions());
 
-  const std::filesystem::path* path_;
-  const Mdp* mdp_;
-  std::uint32_t steps_;
-  std::vector<double> probabilities_;
-  std::vector<std::uint64_t> first_line_;  ///< [step][state], or 0 for a state with no row.
-};
+  const bool numbered = file.has("instance");
+  if (!numbered && given[0] != 1 && given[0] != mdp.instances()) {
+    array.refuse_shape(fmt::format("1 or {} instances", mdp.instances()));
+  }
+  const PolicyShape shape{.steps = to_steps(array, given[1]),
+                          .instances = numbered || given[0] > 1 ? mdp.instances() : 1};
+  const std::vector<double> numbers =
+      array.slice(numbered ? find_first_table(file, given[0], mdp) : 0, shape.instances);
+  return file.place().blame([&] {
+    return stochastic ? Policy::stochastic(mdp, numbers, shape) : from_actions(numbers, mdp, shape);
+  });
+}
 
 }  // namespace
 }  // namespace io
 
 Policy load_policy(const std::filesystem::path& path, const Mdp& mdp) {
-  io::TableReader file(path, io::kColumns);
-  const std::vector<io::Row> rows = io::read_rows(file, mdp);
-  const std::uint32_t steps = io::count_steps(rows, path);
-  const auto horizon = mdp.horizon();
-  if (file.has(io::kStep) && (!horizon || *horizon > steps)) {
-    io::Place{&path}.refuse(fmt::format(
-        "the policy ends at step {}, so it needs a horizon of at most {}; the model's is {}",
-        steps - 1, steps, horizon ? std::to_string(*horizon) : "unlimited"));
-  }
-
-  // The steps beyond a model's last table can never be played.
-  const std::uint32_t kept_steps = mdp.steps() > 1 ? std::min(steps, mdp.steps()) : steps;
-  io::PolicyTable table(path, mdp, kept_steps);
-  for (const io::Row& row : rows) {
-    if (row.step < kept_steps) table.add(row);
-  }
-  return table.build();
+  using enum io::Format;
+  const io::Format format = io::format_of(path, {kCsv, kTsv, kNpy, kNpz});
+  if (format == kNpy) return io::load_npy(path, mdp);
+  if (format == kNpz) return io::load_npz(path, mdp);
+  return io::load_csv_policy(path, mdp);
 }
 
 }  // namespace rollcast

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <cmath>
+#include <cstring>
+#include <limits>
 
 #include <fmt/format.h>
 
@@ -61,6 +64,34 @@ void parse_type(std::string_view text, NpyHeader& header) {
   header.swapped = type[0] == kOtherByteOrder;
 }
 
+/// NumPy's float16, which C++20 lacks.
+struct Half {
+  std::uint16_t bits;
+
+  explicit operator double() const {
+    const int exponent = (bits >> 10) & 31;
+    const int fraction = bits & 1023;
+    double size =
+        exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
+    if (exponent == 31) size = fraction == 0 ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
+    return bits >> 15 == 0 ? size : -size;
+  }
+};
+
+/// Reads `elements` as the first of the types that has their size.
+template <class Stored, class... Others>
+void decode_as(std::span<const char> elements, std::span<double> numbers) {
+  if constexpr (sizeof...(Others) > 0) {
+    if (elements.size() != numbers.size() * sizeof(Stored))
+      return decode_as<Others...>(elements, numbers);
+  }
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    Stored stored{};
+    std::memcpy(&stored, &elements[i * sizeof stored], sizeof stored);
+    numbers[i] = static_cast<double>(stored);
+  }
+}
+
 }  // namespace
 
 std::string to_string(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
@@ -105,6 +136,26 @@ std::string NpyHeader::bytes() const {
   const auto length = dictionary.size();
   return std::string(kNpyMagic) +
          std::string{1, 0, static_cast<char>(length), static_cast<char>(length >> 8)} + dictionary;
+}
+
+void NpyHeader::decode(std::span<const char> elements, std::span<double> numbers) const {
+  if (kind == 'f') {
+    decode_as<Half, float, double, long double>(elements, numbers);
+  } else if (kind == 'i') {
+    decode_as<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(elements, numbers);
+  } else {
+    decode_as<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(elements, numbers);
+  }
+}
+
+std::string NpyHeader::decode_text(std::span<const char> element) const {
+  // Zeros fill a string up to the array's width.
+  const auto unpadded = [](auto text) { return text.substr(0, text.find_last_not_of('\0') + 1); };
+  if (kind == 'S')
+    return to_utf8(to_code_points(unpadded(std::string_view(element.data(), element.size()))));
+  std::u32string code_points(element.size() / sizeof(char32_t), 0);
+  std::memcpy(code_points.data(), element.data(), element.size());
+  return to_utf8(unpadded(std::u32string_view(code_points)));
 }
 
 }  // namespace rollcast::io

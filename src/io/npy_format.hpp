@@ -33,6 +33,11 @@ struct NpyHeader {
 
   /// All that precedes the elements, for an array in C order and our byte order.
   [[nodiscard]] std::string bytes() const;
+
+  [[nodiscard]] bool holds_text() const { return kind == 'U' || kind == 'S'; }
+  /// These take elements in our byte order. Text becomes UTF-8, or is refused.
+  void decode(std::span<const char> elements, std::span<double> numbers) const;
+  [[nodiscard]] std::string decode_text(std::span<const char> element) const;
 };
 
 template <class T>

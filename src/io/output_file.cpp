@@ -103,6 +103,10 @@ Stream OutputFile::open_scratch() {
   const std::string name = temporary_.string() + "-scratch";
   Stream scratch(std::fopen(name.c_str(), "w+xe"));
   if (!scratch || ::unlink(name.c_str()) != 0) fail();
+  constexpr std::size_t kBufferBytes = 1U << 17;
+  std::vector<char>& buffer = scratch.get_deleter().buffer;
+  buffer.resize(kBufferBytes);
+  std::setvbuf(scratch.get(), buffer.data(), _IOFBF, buffer.size());
   return scratch;
 }
 

@@ -5,10 +5,13 @@
 #include <filesystem>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 namespace rollcast::io {
 
 struct CloseStream {
+  std::vector<char> buffer;  ///< The stream's, which must outlive it.
+
   void operator()(std::FILE* stream) const { std::fclose(stream); }
 };
 using Stream = std::unique_ptr<std::FILE, CloseStream>;

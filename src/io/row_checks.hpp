@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <filesystem>
-#include <span>
 #include <vector>
 
 #include <fmt/core.h>
@@ -34,7 +33,7 @@ std::uint32_t count_steps(const Rows& rows, const std::filesystem::path& path) {
 /// The model's own check of a distribution's sum, made here because only a reader knows the line.
 template <class Describe>
 void check_sum(double sum, Place place, const Describe& describe) {
-  place.blame([&] { model::normalize(std::span(&sum, 1), describe); });
+  place.blame([&] { model::check_sum(sum, describe); });
 }
 
 }  // namespace rollcast::io

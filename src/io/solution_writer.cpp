@@ -4,10 +4,15 @@
 
 #include <rollcast/io.hpp>
 
+#include "io/policy_tables.hpp"
 #include "io/state_file.hpp"
 
 namespace rollcast {
 namespace {
+
+PolicyShape tables_of(const Mdp& chunk) {
+  return {.steps = chunk.horizon().value_or(1), .instances = chunk.instances()};
+}
 
 void check_values(const io::StateFile& file, const Mdp& chunk, const Values& values) {
   const std::uint32_t steps = chunk.horizon().value_or(1);
@@ -26,18 +31,6 @@ void append_values(ArrayWriter& arrays, const Values& values) {
   arrays.append("start_value", values.instance_values);
 }
 
-std::vector<std::uint8_t> optimal_action_flags(const Mdp& chunk, const Solution& solution) {
-  std::vector<std::uint8_t> flags;
-  io::for_each_state(chunk, solution.steps, [&](std::uint32_t state, At at) {
-    const std::size_t first = flags.size();
-    flags.resize(first + chunk.actions());
-    for (const std::uint32_t action : optimal_actions(chunk, solution, state, at)) {
-      flags[first + action] = 1;
-    }
-  });
-  return flags;
-}
-
 }  // namespace
 
 SolutionWriter::SolutionWriter(const std::filesystem::path& path, std::uint64_t instances)
@@ -46,22 +39,22 @@ SolutionWriter::SolutionWriter(SolutionWriter&&) noexcept = default;
 SolutionWriter& SolutionWriter::operator=(SolutionWriter&&) noexcept = default;
 SolutionWriter::~SolutionWriter() = default;
 
-void SolutionWriter::append(const Mdp& chunk, const Solution& solution) {
+void SolutionWriter::append(const Mdp& chunk, const Solution& solution, const Context& context) {
   check_values(*file_, chunk, solution);
   solution.policy.check_fits(chunk);
   const std::vector<std::int32_t> labels =
-      io::lowest_actions(chunk, solution.policy, solution.steps);
+      io::lowest_actions(chunk, solution.policy, tables_of(chunk));
   file_->begin(chunk, solution.steps, {"action", "value"});
 
   if (ArrayWriter* arrays = file_->arrays()) {
-    const std::vector<std::uint8_t> optimal = optimal_action_flags(chunk, solution);
+    const std::vector<std::uint8_t> optimal = optimal_action_mask(context, chunk, solution);
     io::append_actions(*arrays, chunk, labels, {solution.steps, chunk.states()});
     arrays->append_flags("optimal", optimal, {solution.steps, chunk.states(), chunk.actions()});
     append_values(*arrays, solution);
     return;
   }
   std::size_t i = 0;
-  io::for_each_state(chunk, solution.steps, [&](std::uint32_t state, At at) {
+  io::for_each_state(tables_of(chunk), chunk.states(), [&](std::uint32_t state, At at) {
     file_->row_of(chunk, state, at)
         .row(labels[i] == io::kNoAction ? "" : chunk.action_names()[labels[i]],
              solution.state_values[i]);
@@ -82,7 +75,7 @@ void ValuesWriter::append(const Mdp& chunk, const Values& values) {
   file_->begin(chunk, values.steps, {"value"});
   if (ArrayWriter* arrays = file_->arrays()) return append_values(*arrays, values);
   auto value = values.state_values.begin();
-  io::for_each_state(chunk, values.steps, [&](std::uint32_t state, At at) {
+  io::for_each_state(tables_of(chunk), chunk.states(), [&](std::uint32_t state, At at) {
     file_->row_of(chunk, state, at).row(*value++);
   });
 }

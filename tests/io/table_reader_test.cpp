@@ -107,7 +107,7 @@ TEST_F(TableReader, CountsLinesAcrossItsBuffers) {
 
 TEST_F(TableReader, RefusesWhatIsNotATextTable) {
   EXPECT_THAT(loading("\xFF\xFEs\0t\0"s), IsRefused("m.csv", "UTF-16"));
-  EXPECT_THAT([&] { return load_mdp(write("m.npz", "PK")); }, IsRefused("m.npz", ".csv"));
+  EXPECT_THAT([&] { return load_mdp(write("m.xlsx", "PK")); }, IsRefused("m.xlsx", ".csv"));
   EXPECT_THAT([&] { return load_mdp(path("none.csv")); }, IsRefused("none.csv", "No such file"));
   EXPECT_THAT([&] { return load_mdp(path("")); }, IsRefused("directory"));
 }

@@ -52,8 +52,10 @@ class SolutionWriter {
   SolutionWriter& operator=(SolutionWriter&&) noexcept;
   ~SolutionWriter();
 
+  /// `context` finds the optimal actions.
   /// @throws InvalidArgument unless `chunk` follows the last one, and `solution` is of its size.
-  void append(const Mdp& chunk, const Solution& solution);
+  void append(const Mdp& chunk, const Solution& solution,
+              const Context& context = Context::reference());
   void commit();
 
  private:

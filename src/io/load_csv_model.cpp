@@ -8,16 +8,15 @@
 
 #include <fmt/core.h>
 
-#include <rollcast/io.hpp>
 #include <rollcast/mdp_builder.hpp>
 
 #include "io/labels.hpp"
+#include "io/model_formats.hpp"
 #include "io/row_checks.hpp"
 #include "io/table_reader.hpp"
 #include "io/text.hpp"
 
-namespace rollcast {
-namespace io {
+namespace rollcast::io {
 namespace {
 
 enum : std::uint8_t { kState, kAction, kNextState, kProbability, kReward, kTerminal, kStep };
@@ -219,8 +218,7 @@ class ModelFile {
 };
 
 }  // namespace
-}  // namespace io
 
-Mdp load_mdp(const std::filesystem::path& path) { return io::ModelFile(path).build(); }
+Mdp load_csv_model(const std::filesystem::path& path) { return ModelFile(path).build(); }
 
-}  // namespace rollcast
+}  // namespace rollcast::io

@@ -1,0 +1,43 @@
+#include "io/model_formats.hpp"
+
+#include <limits>
+
+#include <rollcast/io.hpp>
+
+#include "io/format.hpp"
+
+namespace rollcast {
+namespace {
+
+bool is_npz(const std::filesystem::path& path) {
+  using enum io::Format;
+  return io::format_of(path, {kCsv, kTsv, kNpz}) == kNpz;
+}
+
+}  // namespace
+
+Mdp load_mdp(const std::filesystem::path& path) {
+  if (!is_npz(path)) return io::load_csv_model(path);
+  const io::NpzReader file(path);
+  return file.has("row_begin") ? io::load_listed_model(file) : io::load_dense_model(file);
+}
+
+void save_mdp(const std::filesystem::path& path, const Mdp& mdp) {
+  if (is_npz(path)) return io::save_listed_model(path, mdp);
+  io::save_csv_model(path, mdp);
+}
+
+Mdp io::with_settings_of(const NpzReader& file, Mdp mdp) {
+  if (file.has("horizon")) {
+    const auto steps = static_cast<std::uint32_t>(
+        file.open("horizon").integer(std::numeric_limits<std::uint32_t>::max()));
+    if (steps > 0) mdp = file.place().blame([&] { return mdp.with_horizon(steps); });
+  }
+  if (file.has("discount")) {
+    const double discount = file.open("discount").number();
+    mdp = file.place().blame([&] { return mdp.with_discount(discount); });
+  }
+  return mdp;
+}
+
+}  // namespace rollcast

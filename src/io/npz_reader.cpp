@@ -1,0 +1,118 @@
+#include "io/npz_reader.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <limits>
+#include <system_error>
+#include <utility>
+
+#include <fmt/core.h>
+#include <zip.h>
+
+#include <rollcast/error.hpp>
+#include <rollcast/io/array_writer.hpp>
+
+#include "io/text.hpp"
+
+namespace rollcast::io {
+namespace {
+
+class MemberSource : public ByteSource {
+ public:
+  MemberSource(zip_file_t* file, bool stored) : file_(file, zip_fclose), stored_(stored) {}
+
+  std::size_t read(std::span<char> bytes) override {
+    const zip_int64_t count = zip_fread(file_.get(), bytes.data(), bytes.size());
+    if (count < 0) {
+      throw InvalidArgument(
+          fmt::format("the archive is damaged: {}", zip_file_strerror(file_.get())));
+    }
+    return count;
+  }
+  bool skip(std::uint64_t count) override {
+    return stored_ && zip_fseek(file_.get(), static_cast<zip_int64_t>(count), SEEK_CUR) == 0;
+  }
+
+ private:
+  std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file_;
+  bool stored_;
+};
+
+std::string message_of(int code) {
+  zip_error_t error;
+  zip_error_init_with_code(&error, code);
+  std::string message = zip_error_strerror(&error);
+  zip_error_fini(&error);
+  return message;
+}
+
+std::string list_of(const std::vector<std::string>& names) {
+  constexpr std::size_t kMostListed = 12;
+  std::string list;
+  for (std::size_t i = 0; i < std::min(names.size(), kMostListed); ++i) {
+    list += (i > 0 ? ", " : "") + quote(names[i]);
+  }
+  return names.empty() ? "none" : list + (names.size() > kMostListed ? ", ..." : "");
+}
+
+}  // namespace
+
+NpzReader::NpzReader(std::filesystem::path path)
+    : path_(std::move(path)), archive_(nullptr, zip_discard) {
+  std::error_code error;
+  size_ = std::filesystem::file_size(path_, error);
+  if (error) place().refuse("cannot be opened: " + error.message());
+  int code = 0;
+  archive_.reset(zip_open(path_.c_str(), ZIP_RDONLY | ZIP_CHECKCONS, &code));
+  if (!archive_) {
+    place().refuse(fmt::format("cannot be opened: {}; expected a whole archive from numpy.savez",
+                               message_of(code)));
+  }
+  for (zip_int64_t i = 0; i < zip_get_num_entries(archive_.get(), 0); ++i) {
+    const char* const given = zip_get_name(archive_.get(), i, 0);
+    std::string_view name = given != nullptr ? given : "";
+    if (name.ends_with(".npy")) name.remove_suffix(4);
+    names_.emplace_back(name);
+  }
+  if (!has("format_version")) return;
+  const auto version = open("format_version").integer(std::numeric_limits<std::uint32_t>::max());
+  if (version > kFormatVersion) {
+    place().refuse(fmt::format("format_version is {}; this rollcast reads up to {}, so upgrade it",
+                               version, kFormatVersion));
+  }
+}
+
+bool NpzReader::has(std::string_view name) const {
+  return std::ranges::find(names_, name) != names_.end();
+}
+
+NpyReader NpzReader::open(std::string_view name) const {
+  if (!has(name)) {
+    place().refuse(fmt::format("there is no array {}; the file has {}", name, list_of(names_)));
+  }
+  const auto index = std::ranges::find(names_, name) - names_.begin();
+  zip_stat_t stat{};
+  zip_file_t* const file = zip_stat_index(archive_.get(), index, 0, &stat) == 0
+                               ? zip_fopen_index(archive_.get(), index, 0)
+                               : nullptr;
+  if (file == nullptr) {
+    place().refuse(
+        fmt::format("the array {} cannot be read: {}", name, zip_strerror(archive_.get())));
+  }
+  const bool stored = stat.comp_method == ZIP_CM_STORE;
+  auto source = std::make_unique<MemberSource>(file, stored);
+
+  constexpr std::uint64_t kBestDeflateRatio = 1032;
+  if (!stored && stat.comp_method != ZIP_CM_DEFLATE) {
+    place().refuse(
+        fmt::format("the array {} has zip's compression method {}; expected deflate or none", name,
+                    stat.comp_method));
+  }
+  if (stat.comp_size > size_ || stat.size / (stored ? 1 : kBestDeflateRatio) > stat.comp_size) {
+    place().refuse(fmt::format("the array {} claims {} bytes, which the archive cannot hold", name,
+                               stat.size));
+  }
+  return {fmt::format("{}, array {}", path_.string(), name), std::move(source), stat.size};
+}
+
+}  // namespace rollcast::io
