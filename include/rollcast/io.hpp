@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include <rollcast/io/array_writer.hpp>
+#include <rollcast/io/policy_file.hpp>
 #include <rollcast/io/result_writers.hpp>
 #include <rollcast/io/table_writer.hpp>
 #include <rollcast/mdp.hpp>
@@ -19,7 +20,8 @@ namespace rollcast {
 [[nodiscard]] Mdp load_mdp(const std::filesystem::path& path);
 
 /// Reads a CSV in the names of `mdp`, a .npy or a .npz. Of a file that numbers its instances, it
-/// takes those of `mdp`. A policy with steps needs the model to have its horizon already.
+/// takes those of `mdp`. A policy with steps needs the model to have its horizon already, and
+/// keeps only the steps within it. For the chunks of a Family, open a PolicyFile.
 [[nodiscard]] Policy load_policy(const std::filesystem::path& path, const Mdp& mdp);
 
 /// A .npz holds all of the model, bit for bit. A CSV has no place for a horizon or a discount.
@@ -27,6 +29,7 @@ namespace rollcast {
 void save_mdp(const std::filesystem::path& path, const Mdp& mdp);
 
 /// Writes how `policy` acts in `mdp`, to a CSV, a .npy or a .npz.
+/// @throws InvalidArgument for a .npy of a policy over observations.
 void save_policy(const std::filesystem::path& path, const Mdp& mdp, const Policy& policy);
 
 /// A ValuesWriter for one batch.

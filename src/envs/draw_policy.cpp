@@ -44,6 +44,9 @@ std::vector<std::uint32_t> earliest_preference(const Mdp& mdp, const Policy& pol
 
 std::string draw_policy(const NamedModel& model, const Policy& policy, std::uint32_t step) {
   if (!model.grid) throw InvalidArgument("the model has no grid to draw a policy on");
+  if (policy.shape().observes) {
+    throw InvalidArgument("the policy goes by observations, so it has no action for each cell");
+  }
   const Mdp mdp = model.family.make(Context::reference(), 0, 1);
   policy.check_fits(mdp);
 

@@ -9,14 +9,6 @@
 #include "io/format.hpp"
 
 namespace rollcast::io {
-namespace {
-
-auto shared_fields(const detail::ModelInfo& info) {
-  return std::tie(info.shape.states, info.shape.actions, info.shape.observations, info.state_names,
-                  info.action_names, info.observation_names);
-}
-
-}  // namespace
 
 ChunkedFile::ChunkedFile(const std::filesystem::path& path, bool numbered)
     : path_(path), numbered_(numbered) {
@@ -34,7 +26,7 @@ bool ChunkedFile::admit(const Mdp& chunk) {
     first_ = chunk.data().info();
     return true;
   }
-  if (shared_fields(chunk.data().info()) != shared_fields(*first_)) {
+  if (!are_alike(chunk.data().info(), *first_)) {
     place().refuse("a chunk has other states, actions or observations than the first");
   }
   if (!numbered_ && is_of_several(chunk)) {
@@ -48,6 +40,14 @@ void ChunkedFile::commit() {
   if (!first_) place().refuse("no model was given to the writer");
   if (table_) table_->commit();
   if (arrays_) arrays_->commit();
+}
+
+bool are_alike(const detail::ModelInfo& one, const detail::ModelInfo& other) {
+  const auto fields = [](const detail::ModelInfo& info) {
+    return std::tie(info.shape.states, info.shape.actions, info.shape.observations,
+                    info.state_names, info.action_names, info.observation_names);
+  };
+  return fields(one) == fields(other);
 }
 
 void add_names(ArrayWriter& arrays, const Mdp& mdp) {

@@ -44,6 +44,9 @@ class ChunkedFile {
   return mdp.instances() > 1 || mdp.first_instance() > 0;
 }
 
+/// Whether two models have the same states, actions and observations, as a family's chunks do.
+[[nodiscard]] bool are_alike(const detail::ModelInfo& one, const detail::ModelInfo& other);
+
 /// Adds `state_names`, `action_names` and `observation_names`, which are empty without any.
 void add_names(ArrayWriter& arrays, const Mdp& mdp);
 

@@ -29,7 +29,7 @@ struct Block {
   std::size_t first = 0;
   std::size_t size = 0;
 
-  std::vector<std::uint32_t> state, action, next_state;
+  std::vector<std::uint32_t> state, action, next_state, observation, next_observation;
   std::vector<std::uint64_t> episode, instance;
   std::vector<std::uint32_t> step, env;
   std::vector<double> propensity;
@@ -84,6 +84,13 @@ class Run {
     block.widen(block.state, record.state, "the recorded state", mdp_.states());
     block.widen(block.action, record.action, "the recorded action", mdp_.actions());
     block.widen(block.next_state, record.next_state, "the recorded state", mdp_.states());
+    if (const std::uint32_t count = mdp_.observations(); count > 0) {
+      block.widen(block.observation, record.observation, "the recorded observation", count);
+      block.widen(block.next_observation, record.next_observation, "the recorded observation",
+                  count);
+    }
+    const std::vector<std::uint32_t>& seen =
+        propensities_.observes() ? block.observation : block.state;
     for (auto* column : {&block.episode, &block.instance}) column->resize(block.size);
     for (auto* column : {&block.step, &block.env}) column->resize(block.size);
     block.propensity.resize(block.size);
@@ -102,8 +109,7 @@ class Run {
       block.step[i] = now.step;
       block.env[i] = first_env_ + env;
       block.instance[i] = first_instance + now.instance;
-      block.propensity[i] =
-          propensities_.of(block.state[i], block.action[i], {now.step, now.instance});
+      block.propensity[i] = propensities_.of(seen[i], block.action[i], {now.step, now.instance});
       now.step = (terminated[i] | truncated[i]) != 0 ? 0 : now.step + 1;
     }
     episodes_so_far = episodes;
@@ -122,17 +128,20 @@ class Run {
   std::vector<Episode> under_way_;  ///< [environment]
 };
 
-void write_header(TableWriter& table, bool numbered) {
+void write_header(TableWriter& table, const Mdp& mdp, bool numbered) {
   for (const char* column : {"episode", "step", "state", "action", "reward", "next_state",
                              "terminated", "truncated", "propensity", "env"}) {
     table.cell(column);
   }
   if (numbered) table.cell("instance");
+  if (mdp.observations() > 0) table.cell("observation").cell("next_observation");
   table.end_row();
 }
 
 void write_rows(TableWriter& table, const Block& block, const Mdp& mdp, bool numbered) {
   const Names& states = mdp.state_names();
+  const Names& observations = mdp.observation_names();
+  const bool observed = mdp.observations() > 0;
   const std::span reward = block.of(block.record->reward);
   const std::span terminated = block.of(block.record->terminated);
   const std::span truncated = block.of(block.record->truncated);
@@ -142,11 +151,13 @@ void write_rows(TableWriter& table, const Block& block, const Mdp& mdp, bool num
     table.cell(states[block.next_state[i]]).cell(terminated[i]).cell(truncated[i]);
     table.cell(block.propensity[i]).cell(block.env[i]);
     if (numbered) table.cell(block.instance[i]);
+    if (observed)
+      table.cell(observations[block.observation[i]]).cell(observations[block.next_observation[i]]);
     table.end_row();
   }
 }
 
-void write_columns(ArrayWriter& arrays, const Block& block, bool numbered) {
+void write_columns(ArrayWriter& arrays, const Block& block, const Mdp& mdp, bool numbered) {
   const Trajectories& record = *block.record;
   const auto append_indices = [&](std::string_view name, const IndexBuffer& column) {
     std::visit([&](const auto& narrow) { arrays.append(name, block.of(narrow)); }, column);
@@ -162,6 +173,9 @@ void write_columns(ArrayWriter& arrays, const Block& block, bool numbered) {
   arrays.append("propensity", block.propensity);
   arrays.append("env", block.env);
   if (numbered) arrays.append("instance", block.instance);
+  if (mdp.observations() == 0) return;
+  append_indices("observation", record.observation);
+  append_indices("next_observation", record.next_observation);
 }
 
 }  // namespace
@@ -189,7 +203,7 @@ void LogWriter::begin(Mdp chunk, Policy policy) {
   io::ChunkedFile& file = state_->file;
   Run run(std::move(chunk), std::move(policy));
   if (file.admit(run.mdp()) && file.table() != nullptr)
-    write_header(*file.table(), file.numbered());
+    write_header(*file.table(), run.mdp(), file.numbered());
   state_->run = std::move(run);
 }
 
@@ -207,7 +221,7 @@ void LogWriter::append(const Trajectories& steps) {
     block.size = std::min(kBlockSize, size - block.first);
     run->fill(block, episodes);
     if (file.table() != nullptr) write_rows(*file.table(), block, run->mdp(), file.numbered());
-    if (file.arrays() != nullptr) write_columns(*file.arrays(), block, file.numbered());
+    if (file.arrays() != nullptr) write_columns(*file.arrays(), block, run->mdp(), file.numbered());
   }
 }
 

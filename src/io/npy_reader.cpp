@@ -11,6 +11,7 @@
 
 #include <fmt/core.h>
 
+#include <rollcast/context.hpp>
 #include <rollcast/error.hpp>
 
 #include "io/text.hpp"
@@ -24,9 +25,6 @@ class FileSource : public ByteSource {
 
   std::size_t read(std::span<char> bytes) override {
     return file_.read(bytes.data(), std::ssize(bytes)).gcount();
-  }
-  bool skip(std::uint64_t count) override {
-    return file_.seekg(static_cast<std::streamoff>(count), std::ios::cur).good();
   }
 
  private:
@@ -102,14 +100,12 @@ void NpyReader::for_each_block(std::uint64_t count,
                                const std::function<void(std::span<const double>)>& visit) {
   if (header_.holds_text()) refuse("it holds strings; expected numbers");
   constexpr std::uint64_t kBlockSize = 1U << 13;
-  std::vector<char> bytes;
-  std::vector<double> numbers;
-  for (; count > 0; count -= numbers.size()) {
-    numbers.resize(std::min(count, kBlockSize));
-    bytes.resize(numbers.size() * header_.item_bytes);
-    read_elements(bytes);
-    header_.decode(bytes, numbers);
-    visit(numbers);
+  for (; count > 0; count -= block_.size()) {
+    block_.resize(std::min(count, kBlockSize));
+    block_bytes_.resize(block_.size() * header_.item_bytes);
+    read_elements(block_bytes_);
+    header_.decode(block_bytes_, block_);
+    visit(block_);
   }
 }
 
@@ -150,11 +146,16 @@ template std::vector<double> NpyReader::list();
 std::vector<std::uint32_t> NpyReader::integers(std::uint32_t most) {
   std::vector<std::uint32_t> values;
   values.reserve(list_capacity());
-  for_each_block(unread_, [&](std::span<const double> block) {
-    for (const double value : block)
-      values.push_back(static_cast<std::uint32_t>(to_integer(value, most)));
-  });
+  for_each_integer(
+      most, [&](std::uint64_t value) { values.push_back(static_cast<std::uint32_t>(value)); });
   return values;
+}
+
+void NpyReader::for_each_integer(std::uint64_t most,
+                                 const std::function<void(std::uint64_t)>& visit) {
+  for_each_block(unread_, [&](std::span<const double> block) {
+    for (const double value : block) visit(to_integer(value, most));
+  });
 }
 
 Names NpyReader::names(std::uint32_t count) {
@@ -172,29 +173,33 @@ Names NpyReader::names(std::uint32_t count) {
   return Names(std::move(names));
 }
 
-std::vector<double> NpyReader::slice(std::uint64_t first, std::uint64_t count) {
-  const std::uint64_t row_size = unread_ / shape().front();
-  std::vector<double> values;
-  if (header_.fortran_order) {
-    values.resize(count * row_size);
-    for_each_nonzero([&](const Shape& index, double value) {
-      if (index.front() < first || index.front() - first >= count) return;
-      std::uint64_t offset = index.front() - first;
-      for (std::size_t axis = 1; axis < index.size(); ++axis)
-        offset = offset * shape()[axis] + index[axis];
-      values[offset] = value;
+void NpyReader::copy(std::uint64_t first, std::uint64_t count, std::vector<double>& to) {
+  const auto append = [&](std::span<const double> part) {
+    to.insert(to.end(), part.begin(), part.end());
+  };
+  const std::uint64_t size = element_count(shape()).value_or(0);
+  if (!header_.fortran_order) {
+    for_each_block(first - (size - unread_), [](std::span<const double> /*passed*/) {});
+    return for_each_block(count, append);
+  }
+  if (reordered_.empty()) {
+    blame([&] {
+      Context::reference().require_memory(static_cast<double>(size) * sizeof(double),
+                                          "an array in Fortran order");
     });
-    return values;
+    reordered_.resize(size);
+    for_each_nonzero([&](const Shape& index, double value) {
+      std::uint64_t offset = 0;
+      for (std::size_t axis = 0; axis < index.size(); ++axis)
+        offset = (offset * shape()[axis]) + index[axis];
+      reordered_[offset] = value;
+    });
   }
-  if (first > 0 && source_->skip(first * row_size * header_.item_bytes)) {
-    unread_ -= first * row_size;
-  } else {
-    for_each_block(first * row_size, [](std::span<const double> /*passed*/) {});
-  }
-  for_each_block(count * row_size, [&](std::span<const double> block) {
-    values.insert(values.end(), block.begin(), block.end());
-  });
-  return values;
+  append(std::span(reordered_).subspan(first, count));
+}
+
+void NpyReader::read_to_end() {
+  for_each_block(unread_, [](std::span<const double> /*passed*/) {});
 }
 
 void NpyReader::for_each_nonzero(const std::function<void(const Shape&, double)>& visit) {

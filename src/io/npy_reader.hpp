@@ -23,8 +23,6 @@ class ByteSource {
   virtual ~ByteSource() = default;
   /// Fills `bytes`, and returns how many there were: fewer only at the end.
   virtual std::size_t read(std::span<char> bytes) = 0;
-  /// False if the only way to pass `count` bytes is to read them.
-  virtual bool skip(std::uint64_t count) = 0;
 };
 
 /// Streams an array as NumPy saves it, with numbers of any type and byte order as doubles. Its
@@ -48,8 +46,13 @@ class NpyReader {
   /// There must be none, or `count` that all differ.
   [[nodiscard]] Names names(std::uint32_t count);
 
-  /// The elements of `count` indices along the first axis, with the last axis varying fastest.
-  [[nodiscard]] std::vector<double> slice(std::uint64_t first, std::uint64_t count);
+  void for_each_integer(std::uint64_t most, const std::function<void(std::uint64_t)>& visit);
+
+  /// Appends `count` elements from number `first` on, with the last axis varying fastest. Each call
+  /// must start after the last. Only an array in Fortran order is held whole.
+  void copy(std::uint64_t first, std::uint64_t count, std::vector<double>& to);
+  /// Passes the rest, for an archive to compare its checksum.
+  void read_to_end();
 
   /// In the file's order, with the index along each axis.
   void for_each_nonzero(const std::function<void(const Shape& index, double value)>& visit);
@@ -81,6 +84,9 @@ class NpyReader {
   std::unique_ptr<ByteSource> source_;
   NpyHeader header_;
   std::uint64_t unread_ = 0;  ///< Elements.
+  std::vector<char> block_bytes_;
+  std::vector<double> block_;
+  std::vector<double> reordered_;  ///< All of an array in Fortran order, once `copy` needs any.
 };
 
 }  // namespace rollcast::io

@@ -1,7 +1,6 @@
 #include "io/npz_reader.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <limits>
 #include <system_error>
 #include <utility>
@@ -19,7 +18,7 @@ namespace {
 
 class MemberSource : public ByteSource {
  public:
-  MemberSource(zip_file_t* file, bool stored) : file_(file, zip_fclose), stored_(stored) {}
+  explicit MemberSource(zip_file_t* file) : file_(file, zip_fclose) {}
 
   std::size_t read(std::span<char> bytes) override {
     const zip_int64_t count = zip_fread(file_.get(), bytes.data(), bytes.size());
@@ -29,13 +28,9 @@ class MemberSource : public ByteSource {
     }
     return count;
   }
-  bool skip(std::uint64_t count) override {
-    return stored_ && zip_fseek(file_.get(), static_cast<zip_int64_t>(count), SEEK_CUR) == 0;
-  }
 
  private:
   std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file_;
-  bool stored_;
 };
 
 std::string message_of(int code) {
@@ -100,7 +95,7 @@ NpyReader NpzReader::open(std::string_view name) const {
         fmt::format("the array {} cannot be read: {}", name, zip_strerror(archive_.get())));
   }
   const bool stored = stat.comp_method == ZIP_CM_STORE;
-  auto source = std::make_unique<MemberSource>(file, stored);
+  auto source = std::make_unique<MemberSource>(file);
 
   constexpr std::uint64_t kBestDeflateRatio = 1032;
   if (!stored && stat.comp_method != ZIP_CM_DEFLATE) {

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <rollcast/context.hpp>
 #include <rollcast/error.hpp>
 
 namespace rollcast::io {
@@ -28,6 +29,11 @@ struct Place {
     } catch (const InvalidArgument& error) {
       refuse(error.what());
     }
+  }
+
+  /// A small compressed file can claim more than any host holds.
+  void require_memory(double bytes, std::string_view what) const {
+    blame([&] { Context::reference().require_memory(bytes, what); });
   }
 };
 

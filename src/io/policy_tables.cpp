@@ -5,13 +5,16 @@
 
 #include <rollcast/detail/model_data.hpp>
 
+#include "model/availability.hpp"
+#include "model/policy_rows.hpp"
+
 namespace rollcast::io {
 
 Choices::Choices(const Mdp& mdp, PolicyShape shape)
     : actions_(mdp.actions()),
       steps_(shape.steps == 1 && mdp.steps() > 1 ? mdp.horizon().value_or(1) : 1),
       instances_(shape.instances == 1 ? mdp.instances() : 1) {
-  if (!mdp.data().info().complete) model_ = mdp.view();
+  if (!shape.observes && !mdp.data().info().complete) model_ = mdp.view();
 }
 
 bool Choices::has(std::uint32_t state, std::uint32_t action, At at) const {
@@ -33,22 +36,21 @@ std::vector<std::uint32_t> Choices::in(std::uint32_t state, At at) const {
   return actions;
 }
 
+Acts::Acts(const Mdp& mdp, const Policy& policy)
+    : mdp_(&mdp), rules_(policy.view()), complete_(mdp.data().info().complete) {
+  if (policy.shape().observes) typical_state_ = model::typical_state(mdp);
+}
+
 std::vector<std::int32_t> lowest_actions(const Mdp& mdp, const Policy& policy, PolicyShape shape) {
-  const core::PolicyView rules = policy.view();
-  const bool complete = mdp.data().info().complete;
-  std::optional<core::ModelView> model;  // It may have to be downloaded.
+  Acts acts(mdp, policy);
+  const std::uint32_t rows = model::table_rows(mdp, shape);
   std::vector<std::int32_t> actions;
-  actions.reserve(std::size_t{shape.instances} * shape.steps * mdp.states());
-  for_each_state(shape, mdp.states(), [&](std::uint32_t state, At at) {
-    const std::uint32_t rule = rules.rule(at.instance, at.step, state);
-    if (complete && rule < core::kMixtureBit)
-      return actions.push_back(static_cast<std::int32_t>(rule));
-    if (!model) model = mdp.view();
+  actions.reserve(std::size_t{shape.instances} * shape.steps * rows);
+  for_each_state(shape, rows, [&](std::uint32_t row, At at) {
     std::int32_t& lowest = actions.emplace_back(kNoAction);
-    rules.for_each_action(rule, *model, model->first_row(at.instance, at.step, state),
-                          [&](std::uint32_t action, double /*probability*/) {
-                            if (lowest == kNoAction) lowest = static_cast<std::int32_t>(action);
-                          });
+    acts.for_each(row, at, [&](std::uint32_t action, double /*probability*/) {
+      if (lowest == kNoAction) lowest = static_cast<std::int32_t>(action);
+    });
   });
   return actions;
 }

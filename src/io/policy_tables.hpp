@@ -41,6 +41,30 @@ class Choices {
   std::uint32_t instances_;
 };
 
+/// Goes through what a policy does in a model that it fits. Both must outlive this.
+class Acts {
+ public:
+  Acts(const Mdp& mdp, const Policy& policy);
+
+  /// Calls `visit(action, probability)` for each action of a row of the table, lowest first.
+  template <class Visit>
+  void for_each(std::uint32_t row, At at, const Visit& visit) {
+    const std::uint32_t rule = rules_.rule(at.instance, at.step, row);
+    if (complete_ && rule < core::kMixtureBit) return visit(rule, 1.0);
+    if (!model_) model_ = mdp_->view();
+    const std::size_t first = typical_state_ ? std::size_t{*typical_state_} * model_->actions
+                                             : model_->first_row(at.instance, at.step, row);
+    rules_.for_each_action(rule, *model_, first, visit);
+  }
+
+ private:
+  const Mdp* mdp_;
+  core::PolicyView rules_;
+  bool complete_;
+  std::optional<std::uint32_t> typical_state_;  ///< Stands for all, to a policy that observes.
+  std::optional<core::ModelView> model_;  ///< Once it is needed, since it may be on the device.
+};
+
 /// [instance][step][state], the lowest action that `policy` may take, or kNoAction.
 [[nodiscard]] std::vector<std::int32_t> lowest_actions(const Mdp& mdp, const Policy& policy,
                                                        PolicyShape shape);

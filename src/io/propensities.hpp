@@ -15,7 +15,9 @@ class Propensities {
   /// @throws InvalidArgument unless `policy` fits `mdp`.
   Propensities(const Mdp& mdp, Policy policy);
 
-  /// `action` must be available in `state`.
+  [[nodiscard]] bool observes() const { return policy_.shape().observes; }
+
+  /// `state` is the observation if the policy observes. `action` must be available.
   [[nodiscard]] double of(std::uint32_t state, std::uint32_t action, At at) const {
     const std::uint32_t rule = view_.rule(at.instance, at.step, state);
     if (rule < core::kMixtureBit) return rule == action ? 1 : 0;

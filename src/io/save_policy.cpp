@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <span>
 #include <utility>
 #include <vector>
@@ -11,6 +10,7 @@
 #include "io/npy_format.hpp"
 #include "io/output_file.hpp"
 #include "io/policy_tables.hpp"
+#include "model/policy_rows.hpp"
 
 namespace rollcast {
 namespace io {
@@ -20,30 +20,38 @@ namespace {
 /// in which other actions may be available.
 class SavedPolicy {
  public:
-  SavedPolicy(Mdp mdp, Policy policy) : mdp_(std::move(mdp)), policy_(std::move(policy)) {
+  SavedPolicy(Mdp mdp, Policy policy)
+      : mdp_(std::move(mdp)),
+        policy_(std::move(policy)),
+        shape_(policy_.shape()),
+        rows_(model::table_rows(mdp_, shape_)) {
     policy_.check_fits(mdp_);
-    if (policy_.shape().steps > 1 || mdp_.steps() > 1) shape_.steps = mdp_.horizon().value_or(1);
-    if (policy_.shape().instances > 1 || !mdp_.data().info().complete)
-      shape_.instances = mdp_.instances();
+    if (shape_.steps > 1 || (!shape_.observes && mdp_.steps() > 1))
+      shape_.steps = mdp_.horizon().value_or(1);
+    if (!shape_.observes && !mdp_.data().info().complete) shape_.instances = mdp_.instances();
   }
 
   void save_csv(const std::filesystem::path& path) const {
     TableWriter table(path);
     if (shape_.instances > 1) table.cell("instance");
     if (shape_.steps > 1) table.cell("step");
-    table.row("state", "action", "probability");
-    for_each_row([&](std::uint32_t state, At at, std::span<const double> row) {
-      for (std::uint32_t action = 0; action < row.size(); ++action) {
-        if (row[action] == 0) continue;
+    table.row(model::row_kind(shape_), "action", "probability");
+    Acts acts(mdp_, policy_);
+    for_each_state(shape_, rows_, [&](std::uint32_t row, At at) {
+      acts.for_each(row, at, [&](std::uint32_t action, double probability) {
         if (shape_.instances > 1) table.cell(mdp_.first_instance() + at.instance);
         if (shape_.steps > 1) table.cell(at.step);
-        table.row(mdp_.state_names()[state], mdp_.action_names()[action], row[action]);
-      }
+        table.row(model::row_names(mdp_, shape_)[row], mdp_.action_names()[action], probability);
+      });
     });
     table.commit();
   }
 
   void save_npy(const std::filesystem::path& path) const {
+    if (shape_.observes) {
+      Place{&path}.refuse(
+          "a .npy cannot say that a policy goes by observations; save a CSV or a .npz");
+    }
     OutputFile file(path);
     if (shape_.instances == 1 && shape_.steps == 1 && is_deterministic()) {
       const std::vector<std::int32_t> actions = lowest_actions(mdp_, policy_, shape_);
@@ -63,46 +71,42 @@ class SavedPolicy {
   void save_npz(const std::filesystem::path& path) const {
     ArrayWriter file(path);
     add_names(file, mdp_);
+    if (shape_.observes) file.add_scalar("observes", 1);
     if (shape_.instances > 1) append_instance_numbers(file, mdp_);
     if (is_deterministic()) {
-      append_actions(file, mdp_, lowest_actions(mdp_, policy_, shape_),
-                     {shape_.steps, mdp_.states()});
+      append_actions(file, mdp_, lowest_actions(mdp_, policy_, shape_), {shape_.steps, rows_});
     } else {
       for_each_instance([&](std::span<const double> tables) {
-        file.append("probability", tables, {shape_.steps, mdp_.states(), mdp_.actions()});
+        file.append("probability", tables, {shape_.steps, rows_, mdp_.actions()});
       });
     }
     file.commit();
   }
 
  private:
-  /// Calls `visit(state, at, probabilities)` in the order of the file.
-  template <class Visit>
-  void for_each_row(const Visit& visit) const {
-    for_each_state(shape_, mdp_.states(), [&](std::uint32_t state, At at) {
-      visit(state, at, policy_.probabilities(mdp_, state, at));
-    });
-  }
-
   /// Calls `visit` with the probabilities of each instance, indexed [step][state][action].
   template <class Visit>
   void for_each_instance(const Visit& visit) const {
+    Acts acts(mdp_, policy_);
     std::vector<double> tables;
-    for_each_row([&](std::uint32_t state, At at, std::span<const double> row) {
-      tables.insert(tables.end(), row.begin(), row.end());
-      if (state + 1 < mdp_.states() || at.step + 1 < shape_.steps) return;
+    for_each_state(shape_, rows_, [&](std::uint32_t row, At at) {
+      const std::size_t first = tables.size();
+      tables.resize(first + mdp_.actions());
+      acts.for_each(row, at, [&](std::uint32_t action, double p) { tables[first + action] = p; });
+      if (row + 1 < rows_ || at.step + 1 < shape_.steps) return;
       visit(tables);
       tables.clear();
     });
   }
 
   [[nodiscard]] bool is_deterministic() const {
+    Acts acts(mdp_, policy_);
     bool mixes = false;
-    const core::PolicyView rules = policy_.view();
-    for_each_state(shape_, mdp_.states(), [&](std::uint32_t state, At at) {
-      if (mixes || rules.rule(at.instance, at.step, state) < core::kMixtureBit) return;
-      mixes = std::ranges::count_if(policy_.probabilities(mdp_, state, at),
-                                    [](double p) { return p > 0; }) > 1;
+    for_each_state(shape_, rows_, [&](std::uint32_t row, At at) {
+      if (mixes) return;
+      std::uint32_t count = 0;
+      acts.for_each(row, at, [&](std::uint32_t /*action*/, double /*probability*/) { ++count; });
+      mixes = count > 1;
     });
     return !mixes;
   }
@@ -110,6 +114,7 @@ class SavedPolicy {
   Mdp mdp_;
   Policy policy_;
   PolicyShape shape_;
+  std::uint32_t rows_;  ///< Of one table.
 };
 
 }  // namespace

@@ -42,6 +42,9 @@ SolutionWriter::~SolutionWriter() = default;
 void SolutionWriter::append(const Mdp& chunk, const Solution& solution, const Context& context) {
   check_values(*file_, chunk, solution);
   solution.policy.check_fits(chunk);
+  if (solution.policy.shape().observes) {
+    file_->place().refuse("the solution's policy goes by observations; expected one over states");
+  }
   const std::vector<std::int32_t> labels =
       io::lowest_actions(chunk, solution.policy, tables_of(chunk));
   file_->begin(chunk, solution.steps, {"action", "value"});

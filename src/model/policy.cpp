@@ -10,6 +10,7 @@
 #include "model/availability.hpp"
 #include "model/checks.hpp"
 #include "model/distribution.hpp"
+#include "model/policy_rows.hpp"
 
 namespace rollcast {
 
@@ -45,18 +46,7 @@ struct Policy::Data {
   }
 };
 
-namespace {
-
-/// The states, or the observations, that a table has a rule for.
-std::uint32_t table_rows(const Mdp& mdp, PolicyShape shape) {
-  return shape.observes ? mdp.observations() : mdp.states();
-}
-
-std::string describe(const Mdp& mdp, PolicyShape shape, std::uint32_t row, At at) {
-  return shape.observes ? "observation " + mdp.observation_names()[row] : mdp.describe(row, at);
-}
-
-void check_shape(const Mdp& mdp, PolicyShape shape) {
+void model::check_shape(const Mdp& mdp, PolicyShape shape) {
   if (shape.observes && mdp.observations() == 0) {
     throw InvalidArgument("the policy goes by observations, and the model has none");
   }
@@ -73,6 +63,12 @@ void check_shape(const Mdp& mdp, PolicyShape shape) {
                     shape.steps, horizon ? std::to_string(*horizon) : "unlimited"));
   }
 }
+
+namespace {
+
+using model::check_shape;
+using model::describe;
+using model::table_rows;
 
 void check_size(const Mdp& mdp, PolicyShape shape, std::size_t size, std::size_t per_state) {
   check_shape(mdp, shape);
@@ -172,7 +168,7 @@ PolicyShape Policy::shape() const { return data_->shape; }
 std::vector<double> Policy::probabilities(const Mdp& mdp, std::uint32_t state, At at) const {
   check_shape(mdp, shape());
   const std::uint32_t rows = table_rows(mdp, shape());
-  model::check_index(shape().observes ? "observation" : "state", state,
+  model::check_index(model::row_kind(shape()), state,
                      data_->states > 0 ? std::min(data_->states, rows) : rows);
   model::check_index("instance", at.instance, mdp.instances());
   if (const auto horizon = mdp.horizon()) model::check_index("step", at.step, *horizon);

@@ -3,6 +3,7 @@
 
 #include <rollcast/envs.hpp>
 #include <rollcast/io.hpp>
+#include <rollcast/mdp_builder.hpp>
 #include <rollcast/solve.hpp>
 
 #include "envs/helpers.hpp"
@@ -127,6 +128,13 @@ TEST(DrawPolicy, LooksAheadForACellWithoutALabel) {
   const Policy policy =
       Policy::deterministic(mdp_of(world), {1, Policy::kAnyAction, 0, 4}, {.steps = 2});
   EXPECT_EQ(draw_policy(world, policy), "S→ T○\n");
+}
+
+TEST(DrawPolicy, RefusesAPolicyOverObservations) {
+  const Mdp pomdp = MdpBuilder(1, 1).observe(1).add(0, 0, {}).build();
+  const Policy policy = Policy::deterministic(pomdp, {0}, {.observes = true});
+  EXPECT_THAT([&] { return draw_policy({Family(pomdp), Grid{{"S"}}, {"."}}, policy); },
+              IsRefused("observations"));
 }
 
 TEST(DrawPolicy, ShowsEveryActionThatTies) {

@@ -4,6 +4,9 @@
 #include <string>
 #include <vector>
 
+#include <unistd.h>
+
+#include <rollcast/envs.hpp>
 #include <rollcast/io.hpp>
 #include <rollcast/mdp_builder.hpp>
 
@@ -29,21 +32,19 @@ class PolicyFiles : public Files {
   Mdp mdp_ = MdpBuilder(3, 2).add(0, 0, {}).add(0, 1, {1, 1}).add(1, 1, {1, 2}).end_in(2).build();
 };
 
-Mdp random_batch(std::uint32_t steps) {
-  std::vector<Mdp> instances;
-  for (std::uint32_t seed = 0; seed < 4; ++seed) {
-    instances.push_back(RandomModel{.steps = steps, .all_available = false, .seed = seed}.build());
-  }
-  return Mdp::stack(instances).with_discount(0.9);
+Mdp four_instances(std::uint32_t steps) {
+  return random_batch({.steps = steps, .all_available = false, .seed = 0}, 4).with_discount(0.9);
 }
 
 /// `actual` acts in `part` as `expected` does in the same instances of `whole`.
 void expect_same_acts(const Policy& actual, const Mdp& part, const Policy& expected,
                       const Mdp& whole) {
   const auto first = static_cast<std::uint32_t>(part.first_instance() - whole.first_instance());
+  ASSERT_EQ(actual.shape().observes, expected.shape().observes);
+  const std::uint32_t rows = actual.shape().observes ? part.observations() : part.states();
   for (std::uint32_t instance = 0; instance < part.instances(); ++instance) {
     for (std::uint32_t step = 0; step < part.horizon().value_or(1); ++step) {
-      for (std::uint32_t state = 0; state < part.states(); ++state) {
+      for (std::uint32_t state = 0; state < rows; ++state) {
         ASSERT_THAT(
             actual.probabilities(part, state, {step, instance}),
             testing::Pointwise(testing::DoubleEq(),
@@ -87,12 +88,12 @@ TEST_F(PolicyFiles, SaveTheSmallestShapeThatServes) {
 }
 
 TEST_F(PolicyFiles, ComeBackFromEveryFormat) {
-  const Mdp stepped = random_batch(3).slice(2);
+  const Mdp stepped = four_instances(3).slice(2);
   const Mdp complete = Mdp::stack(std::vector(3, RandomModel{}.build().with_horizon(3)));
   std::vector<std::pair<Mdp, Policy>> cases{{mdp_, Policy::deterministic(mdp_, {1, 1, 0})},
                                             {stepped, random_policy(stepped, 3)},
                                             {complete, random_policy(complete, 3)}};
-  for (const Mdp& batch : {random_batch(1).slice(1, 3), random_batch(3)}) {
+  for (const Mdp& batch : {four_instances(1).slice(1, 3), four_instances(3)}) {
     cases.emplace_back(batch, Policy::uniform());
     cases.emplace_back(batch, solve(Context::reference(), batch).policy);
   }
@@ -106,7 +107,8 @@ TEST_F(PolicyFiles, ComeBackFromEveryFormat) {
 }
 
 TEST_F(PolicyFiles, ASolutionLoadsForItsBatchOrAnyPartOfIt) {
-  for (const Mdp& family : {random_batch(1), random_batch(3), Mdp::stack(std::vector(4, mdp_))}) {
+  for (const Mdp& family :
+       {four_instances(1), four_instances(3), Mdp::stack(std::vector(4, mdp_))}) {
     const Mdp batch = family.slice(1, 3);
     const Solution solution = solve(Context::reference(), batch);
     for (const char* name : {"s.csv", "s.npz"}) {
@@ -122,6 +124,112 @@ TEST_F(PolicyFiles, ASolutionLoadsForItsBatchOrAnyPartOfIt) {
     expect_same_acts(load_policy(path("deflated.npz"), batch.slice(2)), batch.slice(2),
                      solution.policy, batch);
   }
+}
+
+TEST_F(PolicyFiles, GiveEachChunkItsOwnTablesInAnyOrder) {
+  const Mdp batch = four_instances(3).with_horizon(2);
+  const Policy best = solve(Context::reference(), four_instances(3)).policy;
+  for (const char* name : {"p.csv", "p.npy", "p.npz"}) {
+    SCOPED_TRACE(name);
+    save_policy(path(name), four_instances(3), best);
+    PolicyFile file(path(name), Family(batch));
+    for (const Mdp& chunk :
+         {batch.slice(0), batch.slice(2, 2), batch.slice(1, 2), batch.slice(3), batch}) {
+      expect_same_acts(file.load(chunk), chunk, best, batch);
+    }
+    EXPECT_THAT([&] { return PolicyFile(path(name), Family(batch.slice(1))).load(batch); },
+                IsRefused("instances 0 to 3", "1 to 1"));
+  }
+  EXPECT_THAT([&] { return load_policy(path("p.npy"), batch.slice(1, 2)); },
+              IsRefused("2 instances"));
+}
+
+TEST_F(PolicyFiles, AreOpenedOnceForChunksInOrder) {
+  const Family family = garnet({.states = 4}, {.count = 6, .first = 1ULL << 40}).with_discount(0.5);
+  const Context context = Context::reference();
+  const Mdp batch = family.make_all(context);
+  const Policy best = solve(context, batch).policy;
+  for (const char* name : {"p.csv", "p.npy", "p.npz"}) {
+    save_policy(path(name), batch, best);
+    PolicyFile file(path(name), family);
+    for (const std::uint64_t offset : {0, 2, 4}) {
+      const Mdp chunk = family.make(context, offset, 2);
+      expect_same_acts(file.load(chunk), chunk, best, batch);
+      std::filesystem::remove(path(name));
+    }
+  }
+}
+
+TEST_F(PolicyFiles, ServeChunksFromShuffledRowsPipesAndFortranOrder) {
+  const Mdp batch = Mdp::stack(std::vector(2, mdp_));
+  const Policy expected = Policy::deterministic(batch, {0, 1, 0, 1, 1, 0}, {.instances = 2});
+  const std::string shuffled = "instance,state,action\n1,0,1\n0,0,0\n1,1,1\n";
+  std::array<int, 2> ends{};
+  ASSERT_EQ(::pipe(ends.data()), 0);
+  ASSERT_EQ(::write(ends[1], shuffled.data(), shuffled.size()), std::ssize(shuffled));
+  ::close(ends[1]);
+  const std::string fortran = npy("2, 1, 3, 2", {1, 0, 0, 0, 0, 0, 0, 1, 1, 1, 0, 0}, "<f8", true);
+  for (const std::filesystem::path& source :
+       {write("p.csv", shuffled), write("p.npy", fortran),
+        std::filesystem::path("/dev/fd") / std::to_string(ends[0])}) {
+    PolicyFile file(source, Family(batch));
+    for (const Mdp& chunk : {batch.slice(0), batch.slice(1)}) {
+      expect_same_acts(file.load(chunk), chunk, expected, batch);
+    }
+  }
+  ::close(ends[0]);
+}
+
+TEST_F(PolicyFiles, DamageOutsideTheWantedTablesIsNoticed) {
+  const Mdp batch = four_instances(1);
+  save_policy(path("p.npz"), batch, Policy::uniform());
+  const std::string numbers = read_npz(path("p.npz")).at("probability").elements;
+  std::string bytes = read("p.npz");
+  bytes.at(bytes.find(numbers) + numbers.size() - 1) ^= 1;
+  EXPECT_THAT([&] { return load_policy(write("p.npz", bytes), batch.slice(0)); },
+              IsRefused("damaged"));
+}
+
+TEST_F(PolicyFiles, OverObservationsComeBackAsSuch) {
+  // With as many observations as states, no shape tells which a table goes by.
+  for (const std::uint32_t observations : {2, 12, 20}) {
+    const Mdp batch = random_batch({.observations = observations}, 2).with_horizon(3);
+    std::vector<std::uint32_t> actions(2 * observations, 1);
+    actions.back() = 2;
+    for (const Policy& policy :
+         {random_observing_policy(batch), random_observing_policy(batch, 3),
+          Policy::deterministic(batch, actions, {.instances = 2, .observes = true}),
+          random_policy(batch)}) {
+      for (const char* name : {"p.csv", "p.npz"}) {
+        save_policy(path(name), batch, policy);
+        expect_same_acts(load_policy(path(name), batch), batch, policy, batch);
+      }
+    }
+    EXPECT_THAT([&] { save_policy(path("p.npy"), batch, random_observing_policy(batch)); },
+                IsRefused("observations", ".npz"));
+  }
+}
+
+TEST_F(PolicyFiles, OverObservationsUseTheirNamesAndNeedEachOne) {
+  MdpBuilder builder(3, 2);
+  builder.observe(2, Names({"dark", "light"})).end_in(0).add_start(1);
+  for (const std::uint32_t state : {1, 2}) builder.add(state, 0, {1, 2}).add(state, 1, {});
+  const Mdp pomdp = builder.build();
+  const auto reading = [&](const char* text) {
+    return [=, this] { return load_policy(write("p.csv", text), pomdp); };
+  };
+  const Policy policy = reading("Observation,action\nlight,0\ndark,1\n")();
+  save_policy(path("p.csv"), pomdp, policy);
+  EXPECT_EQ(read("p.csv"), "observation,action,probability\ndark,1,1\nlight,0,1\n");
+  save_policy(path("p.npz"), pomdp, policy);
+  EXPECT_THAT([&] { return load_policy(path("p.npz"), mdp_); }, IsRefused("the model has none"));
+
+  EXPECT_THAT(reading("observation,action\nlight,0\n"), IsRefused("no row for observation dark"));
+  EXPECT_THAT(reading("observation,action\ndim,0\n"),
+              IsRefused("line 2", "no observation \"dim\""));
+  EXPECT_THAT(reading("state,observation,action\n1,dark,0\n"), IsRefused("both"));
+  EXPECT_THAT(reading("action\n0\n"), IsRefused("neither"));
+  EXPECT_THAT(reading("obs,action\ndark,0\n"), IsRefused("\"obs\"", "rename"));
 }
 
 TEST_F(PolicyFiles, AnEmptyActionIsOnlyForAStateWithNone) {

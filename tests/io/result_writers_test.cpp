@@ -92,6 +92,39 @@ TEST_F(Logs, HoldTheRecordAndEachPropensityInANpz) {
   }
 }
 
+TEST_F(Logs, NameTheObservations) {
+  MdpBuilder builder(1, 1);
+  builder.observe(2, Names({"dark", "light"})).add(0, 0, {.observation = 1});
+  const Mdp mdp = builder.build();
+  LogWriter log(path("log.csv"), mdp, Policy::uniform());
+  log.append(record(mdp, Policy::uniform(), 1, 2));
+  log.commit();
+  EXPECT_THAT(read("log.csv"), testing::EndsWith("env,observation,next_observation\n"
+                                                 "0,0,0,0,0,0,0,0,1,0,dark,light\n"
+                                                 "0,1,0,0,0,0,0,0,1,0,light,light\n"));
+}
+
+TEST_F(Logs, FindAPropensityByWhatThePolicySees) {
+  const Mdp mdp = RandomModel{.observations = 20}.build();
+  for (const Policy& policy : {random_observing_policy(mdp), random_policy(mdp)}) {
+    const Trajectories steps = record(mdp, policy, 1, 500);
+    LogWriter log(path("log.npz"), mdp, policy);
+    log.append(steps);
+    log.commit();
+    const auto saved = read_npz(path("log.npz"));
+    const auto observation = saved.at("observation").as<std::uint8_t>();
+    const auto next_observation = saved.at("next_observation").as<std::uint8_t>();
+    const auto propensity = saved.at("propensity").as<double>();
+    for (std::size_t i = 0; i < 500; ++i) {
+      const Transition taken = steps.at(i, 0);
+      const std::uint32_t seen = policy.shape().observes ? taken.observation : taken.state;
+      ASSERT_EQ(observation.at(i), taken.observation);
+      ASSERT_EQ(next_observation.at(i), taken.next_observation);
+      ASSERT_EQ(propensity.at(i), policy.probabilities(mdp, seen)[taken.action]);
+    }
+  }
+}
+
 TEST_F(Logs, RefuseRecordsOfAnotherSimulator) {
   const Mdp mdp = path_paying(1);
   const Policy uniform = Policy::uniform();
