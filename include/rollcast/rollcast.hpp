@@ -11,6 +11,7 @@
 #include <rollcast/mdp.hpp>
 #include <rollcast/mdp_builder.hpp>
 #include <rollcast/mean_value.hpp>
+#include <rollcast/occupancy.hpp>
 #include <rollcast/policy.hpp>
 #include <rollcast/sampler.hpp>
 #include <rollcast/simulate.hpp>

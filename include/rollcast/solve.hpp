@@ -32,6 +32,9 @@ struct Values {
 
   std::uint32_t steps = 1;  ///< The horizon, or 1 without one.
   std::uint32_t states = 0;
+  /// 0, unless the policy observes. Then V depends on the observation too, which is a further
+  /// index.
+  std::uint32_t observations = 0;
   std::vector<double> state_values;  ///< [instance][step][state]
   /// Every finite V is within this x max(1, |V|). It meets the tolerance, unless rounding forbids
   /// that where far larger gains and losses cancel.
@@ -39,8 +42,11 @@ struct Values {
 
   Backend backend = Backend::kCpu;  ///< The one that ran.
 
-  /// V(state).
+  /// V(state). @throws InvalidArgument if the policy observes.
   [[nodiscard]] double of(std::uint32_t state, At at = {}) const;
+  /// V(state) when `observation` is seen there. If the policy observes, it is NaN for a pair that
+  /// no step is taken from.
+  [[nodiscard]] double seeing(std::uint32_t state, std::uint32_t observation, At at = {}) const;
 };
 
 /// The optimal values, and a policy that earns them.
@@ -84,7 +90,7 @@ struct Suboptimality {
 
 /// Q when `values` follow, indexed [instance][step][state][action]. Unavailable actions get
 /// -infinity.
-/// @throws InvalidArgument if `values` are not of the model's sizes.
+/// @throws InvalidArgument if `values` are not of the model's sizes, or of a policy that observes.
 [[nodiscard]] std::vector<double> q_values(const Context& context, const Mdp& mdp,
                                            const Values& values);
 

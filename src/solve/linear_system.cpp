@@ -37,12 +37,15 @@ struct LinearSystem::Solvers {
   }
 };
 
-LinearSystem::LinearSystem(const DecisionGraph& chain) : solvers_(std::make_unique<Solvers>()) {
+LinearSystem::LinearSystem(const DecisionGraph& chain, Direction direction)
+    : solvers_(std::make_unique<Solvers>()) {
   std::vector<Eigen::Triplet<double>> entries;
   for (std::uint32_t state = 0; state < chain.states(); ++state) {
     entries.emplace_back(state, state, 1);
     for (const Edge& edge : chain.edges(state)) {
-      entries.emplace_back(state, edge.target, -edge.probability);
+      const bool forward = direction == Direction::kForward;
+      entries.emplace_back(forward ? edge.target : state, forward ? state : edge.target,
+                           -edge.probability);
     }
   }
   solvers_->matrix.resize(chain.states(), chain.states());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
@@ -11,7 +12,10 @@ namespace rollcast::exact {
 /// The equations x = b + P x of a chain that is sure to end.
 class LinearSystem {
  public:
-  explicit LinearSystem(const DecisionGraph& chain);
+  /// Values pass backward along the edges. Visits pass forward, which transposes P.
+  enum class Direction : std::uint8_t { kBackward, kForward };
+
+  explicit LinearSystem(const DecisionGraph& chain, Direction direction = Direction::kBackward);
   LinearSystem(const LinearSystem&) = delete;
   LinearSystem& operator=(const LinearSystem&) = delete;
   ~LinearSystem();

@@ -26,6 +26,20 @@ std::vector<std::uint32_t> distances_to_exit(const DecisionGraph& graph, const L
   return distance;
 }
 
+template <class Keeps>
+DecisionGraph stop_unless(const DecisionGraph& chain, const Keeps& keeps) {
+  DecisionGraph stopping;
+  for (std::uint32_t state = 0; state < chain.states(); ++state) {
+    if (keeps(state)) {
+      stopping.add(chain[state], chain.edges(state));
+    } else {
+      stopping.add(kStop);
+    }
+    stopping.finish_state();
+  }
+  return stopping;
+}
+
 }  // namespace
 
 LiveChoices::LiveChoices(const DecisionGraph& graph, const std::vector<bool>& candidates)
@@ -75,17 +89,30 @@ Endings find_endings(const DecisionGraph& graph) {
   return endings;
 }
 
-DecisionGraph stop_where_endless(const DecisionGraph& chain, const Endings& endings) {
-  DecisionGraph ending;
-  for (std::uint32_t state = 0; state < chain.states(); ++state) {
-    if (endings.can_end(state)) {
-      ending.add(chain[state], chain.edges(state));
-    } else {
-      ending.add(kStop);
-    }
-    ending.finish_state();
+std::vector<std::uint32_t> reachable_states(const DecisionGraph& chain,
+                                            std::span<const std::uint32_t> starts) {
+  std::vector<std::uint32_t> found;
+  std::vector<bool> seen(chain.states());
+  const auto reach = [&](std::uint32_t state) {
+    if (!seen[state]) found.push_back(state);
+    seen[state] = true;
+  };
+  std::ranges::for_each(starts, reach);
+  for (std::size_t head = 0; head < found.size();) {
+    for (const Edge& edge : chain.edges(found[head++])) reach(edge.target);
   }
-  return ending;
+  return found;
+}
+
+DecisionGraph stop_where_endless(const DecisionGraph& chain, const Endings& endings) {
+  return stop_unless(chain, [&](std::uint32_t state) { return endings.can_end(state); });
+}
+
+DecisionGraph stop_where_unreached(const DecisionGraph& chain,
+                                   std::span<const std::uint32_t> starts) {
+  std::vector<bool> reached(chain.states());
+  for (const std::uint32_t state : reachable_states(chain, starts)) reached[state] = true;
+  return stop_unless(chain, [&](std::uint32_t state) -> bool { return reached[state]; });
 }
 
 }  // namespace rollcast::exact

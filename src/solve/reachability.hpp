@@ -45,6 +45,14 @@ struct Endings {
 
 [[nodiscard]] Endings find_endings(const DecisionGraph& graph);
 
+/// The states of a chain that `starts` lead to, themselves included.
+[[nodiscard]] std::vector<std::uint32_t> reachable_states(const DecisionGraph& chain,
+                                                          std::span<const std::uint32_t> starts);
+
+/// `chain`, with a stop in each of the other states.
+[[nodiscard]] DecisionGraph stop_where_unreached(const DecisionGraph& chain,
+                                                 std::span<const std::uint32_t> starts);
+
 /// `chain`, with a stop in each state from which it may never end.
 [[nodiscard]] DecisionGraph stop_where_endless(const DecisionGraph& chain, const Endings& endings);
 

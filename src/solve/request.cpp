@@ -8,6 +8,8 @@
 #include <rollcast/detail/model_data.hpp>
 #include <rollcast/error.hpp>
 
+#include "model/checks.hpp"
+
 namespace rollcast::exact {
 namespace {
 
@@ -17,6 +19,11 @@ constexpr std::uint64_t kTypicalSweeps = 20;
 /// Context::for_work counts the steps of a rollout. A thread visits about this many outcomes in
 /// the time of one, and one outcome or value crosses the bus to a GPU.
 constexpr double kOutcomesPerStep = 3;
+
+/// With fewer outcomes than this, a sweep is over before other threads could join it.
+constexpr std::uint64_t kOutcomesWorthSharing = 1U << 15;
+/// A block would take too long over one sweep of more.
+constexpr std::uint64_t kMostOutcomesForABlock = 1U << 22;
 
 }  // namespace
 
@@ -41,6 +48,17 @@ Effort guess_effort(const Mdp& mdp) {
   return {.outcomes = std::max(outcomes, rows), .sweeps = mdp.horizon().value_or(kTypicalSweeps)};
 }
 
+Team team_for(const Context& context, std::uint32_t instances, const Effort& effort) {
+  if (context.backend() != Backend::kCuda) {
+    const bool shares = effort.outcomes >= kOutcomesWorthSharing && instances < context.threads();
+    return shares ? Team::kWholeBackEnd : Team::kThread;
+  }
+  const bool shares =
+      effort.outcomes > kMostOutcomesForABlock ||
+      (instances < kManyBlocks && effort.outcomes >= kOutcomesWorthSharing * instances);
+  return shares ? Team::kWholeBackEnd : Team::kBlock;
+}
+
 Context context_for(const Context& context, const Mdp& mdp, std::uint64_t sweeps) {
   if (context.backend() != Backend::kAuto) return context;
   // A model on a GPU stays there: nothing on the host is quicker than not copying it.
@@ -61,6 +79,15 @@ Backend host_backend(const Context& context) {
 std::string for_instance(const Mdp& mdp, std::uint32_t instance) {
   if (mdp.instances() == 1 && mdp.first_instance() == 0) return "";
   return fmt::format(" for instance {}", mdp.first_instance() + instance);
+}
+
+std::uint32_t checked_place(const core::ModelShape& shape, std::uint32_t state, At at) {
+  const std::uint32_t step = shape.steps > 1 ? at.step : 0;
+  const std::uint32_t instance = shape.instances > 1 ? at.instance : 0;
+  model::check_index("state", state, shape.states);
+  model::check_index("step", step, shape.steps);
+  model::check_index("instance", instance, shape.instances);
+  return (instance * shape.steps + step) * shape.states + state;
 }
 
 Starts::Starts(const Context& context, const Mdp& mdp) : view_(mdp.view(context)) {

@@ -26,6 +26,15 @@ struct Effort {
 
 [[nodiscard]] Effort guess_effort(const Mdp& mdp);
 
+/// Who sweeps an instance.
+enum class Team : std::uint8_t { kThread, kBlock, kWholeBackEnd };
+
+/// `context` is not `auto`.
+[[nodiscard]] Team team_for(const Context& context, std::uint32_t instances, const Effort& effort);
+
+/// About as many as it takes to keep a GPU busy.
+inline constexpr std::uint64_t kManyBlocks = 128;
+
 /// `context` or, for `auto`, the one that should sweep `mdp` sooner, counting the copies.
 [[nodiscard]] Context context_for(const Context& context, const Mdp& mdp, std::uint64_t sweeps);
 
@@ -34,6 +43,18 @@ struct Effort {
 
 /// Words to add to a message: " for instance 7", if the model is one of several.
 [[nodiscard]] std::string for_instance(const Mdp& mdp, std::uint32_t instance);
+
+/// Checks `state` and `at`, and returns their index in an array of [instance][step][state].
+[[nodiscard]] std::uint32_t checked_place(const core::ModelShape& shape, std::uint32_t state,
+                                          At at);
+
+/// A rule that takes every action that `policy` may take from one table of the model.
+[[nodiscard]] inline std::uint32_t covering_rule(const core::ModelView& model,
+                                                 const core::PolicyView& policy, std::uint32_t seen,
+                                                 At table) {
+  if (policy.steps > 1 && model.steps == 1) return core::kUniformRule;
+  return policy.rule(table.instance, table.step, seen);
+}
 
 /// The start distributions of a model on the host, without the rest of its tables.
 class Starts {

@@ -7,6 +7,7 @@
 
 #include "solve/chain_values.hpp"
 #include "solve/decision_graph.hpp"
+#include "solve/observed.hpp"
 #include "solve/reachability.hpp"
 #include "solve/termination.hpp"
 
@@ -27,21 +28,6 @@ struct Outlook {
   double survival = 1;  ///< The chance that the episode goes on.
   double ending = 0;    ///< The chance that the next move ends it. A difference would round to 0.
 };
-
-std::vector<std::uint32_t> reachable_states(const DecisionGraph& chain,
-                                            std::span<const std::uint32_t> starts) {
-  std::vector<std::uint32_t> found;
-  std::vector<bool> seen(chain.states());
-  const auto reach = [&](std::uint32_t state) {
-    if (!seen[state]) found.push_back(state);
-    seen[state] = true;
-  };
-  std::ranges::for_each(starts, reach);
-  for (std::size_t head = 0; head < found.size();) {
-    for (const Edge& edge : chain.edges(found[head++])) reach(edge.target);
-  }
-  return found;
-}
 
 /// Looks one move further from each of `states`, and returns the greatest chance of going on.
 double look_further(const DecisionGraph& chain, std::span<const std::uint32_t> states,
@@ -106,14 +92,13 @@ std::vector<double> least_steps(DecisionGraph chain, std::span<const std::uint32
 }  // namespace
 
 double rough_length(const Mdp& mdp, const Policy& policy) {
-  policy.check_fits(mdp);
-  const Mdp undiscounted = mdp.with_discount(1);
-  const core::ModelView model = mdp.view();
+  const Markov markov(mdp.with_discount(1), policy);
+  const core::ModelView model = markov.mdp.view();
   double longest = 0;
   for (std::uint32_t instance = 0; instance < model.instances; ++instance) {
-    const DecisionGraph chain = make_chain(undiscounted, policy, instance);
+    const DecisionGraph chain = make_chain(markov.mdp, markov.policy, instance);
     const Endings endings = find_endings(chain);
-    require_termination(mdp, instance, endings);
+    require_termination(markov.mdp, instance, endings);
     const core::Range starts = model.starts(instance);
     const std::vector<double> steps = least_steps(
         stop_where_endless(chain, endings), {model.start_state + starts.begin, starts.size()});

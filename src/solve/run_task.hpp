@@ -34,10 +34,11 @@ class TaskRunner {
   template <class Shortcut>
   [[nodiscard]] std::vector<Result> run(const Shortcut& shortcut) const {
     std::vector<Result> results(instances());
-    if (needs_whole_team()) {
+    const Team team = team_for(*context_, instances(), effort_);
+    if (team == Team::kWholeBackEnd) {
       run_one_by_one(results);
 #ifdef ROLLCAST_HAS_CUDA
-    } else if (context_->backend() == Backend::kCuda) {
+    } else if (team == Team::kBlock) {
       run_on_blocks(results);
 #endif
     } else {
@@ -51,12 +52,6 @@ class TaskRunner {
   }
 
  private:
-  /// With fewer outcomes than this, a sweep is over before other threads could join it.
-  static constexpr std::uint64_t kOutcomesWorthSharing = 1U << 15;
-  /// A block would take too long over one sweep of more.
-  static constexpr std::uint64_t kMostOutcomesForABlock = 1U << 22;
-  /// About as many as it takes to keep a GPU busy.
-  static constexpr std::uint64_t kManyBlocks = 128;
   static constexpr std::uint64_t kMostWorkspaceDoubles = 1U << 25;
   /// In outcomes visited.
   static constexpr std::uint64_t kWorkBetweenReports = 1U << 28;
@@ -64,26 +59,18 @@ class TaskRunner {
 
   [[nodiscard]] std::uint32_t instances() const { return task_.model.instances; }
 
-  [[nodiscard]] bool needs_whole_team() const {
-    if (context_->backend() != Backend::kCuda) {
-      return effort_.outcomes >= kOutcomesWorthSharing &&
-             (instances() == 1 || instances() < context_->threads());
-    }
-    return effort_.outcomes > kMostOutcomesForABlock ||
-           (instances() < kManyBlocks && effort_.outcomes >= kOutcomesWorthSharing * instances());
+  void report_now_and_then(std::uint64_t advances, double fraction) const {
+    if (advances % (kWorkBetweenReports / effort_.outcomes + 1) == 0) context_->report(fraction);
   }
 
   void run_one_by_one(std::span<Result> results) const {
     const WholeTeam team(*context_);
     Buffer<double> workspace(*context_, task_.workspace_size());
-    const std::uint64_t advances_between_reports = kWorkBetweenReports / effort_.outcomes + 1;
     std::uint64_t advances = 0;
     for (std::uint32_t instance = 0; instance < instances(); ++instance) {
       Progress progress;
       while (!progress.done()) {
-        if (++advances % advances_between_reports == 0) {
-          context_->report((instance + task_.fraction(progress)) / instances());
-        }
+        report_now_and_then(++advances, (instance + task_.fraction(progress)) / instances());
         task_.advance(team, instance, workspace.data(), progress);
       }
       results[instance] = progress.result;
@@ -113,11 +100,13 @@ class TaskRunner {
                           const Shortcut& shortcut) const {
     const Task task = task_;
     Buffer<double> workspace(*context_, task.workspace_size());
+    std::uint64_t advances = 0;
     for (; !range.empty(); ++range.begin) {
       range.begin += shortcut(range, results.data());
       if (range.empty()) break;
       Progress progress;
       while (!progress.done()) {
+        if (instances() == 1) report_now_and_then(++advances, task.fraction(progress));
         task.advance(core::SerialTeam{}, range.begin, workspace.data(), progress);
       }
       results[range.begin] = progress.result;

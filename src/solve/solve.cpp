@@ -9,6 +9,7 @@
 #include "cpu/parallel.hpp"
 #include "model/policy_copy.hpp"
 #include "solve/mirror.hpp"
+#include "solve/observed.hpp"
 #include "solve/request.hpp"
 #include "solve/run_task.hpp"
 #include "solve/total_reward.hpp"
@@ -114,6 +115,17 @@ class ValueFinder {
   Values result_;
 };
 
+Values follow(const Context& context, const exact::Markov& markov, const SolveOptions& options,
+              bool counts_steps) {
+  ValueFinder finder(context, markov.mdp, options);
+  finder.sweep_for(markov.policy, counts_steps);
+  const auto on_graph = counts_steps ? exact::count_total_steps : exact::evaluate_total_reward;
+  return markov.as_given(
+      std::move(finder).finish([&](std::uint32_t instance, std::span<double> values) {
+        return on_graph(markov.mdp, markov.policy, instance, values);
+      }));
+}
+
 }  // namespace
 
 Solution solve(const Context& context, const Mdp& mdp, const SolveOptions& options) {
@@ -132,23 +144,12 @@ Solution solve(const Context& context, const Mdp& mdp, const SolveOptions& optio
 
 Values evaluate(const Context& context, const Mdp& mdp, const Policy& policy,
                 const SolveOptions& options) {
-  ValueFinder finder(context, mdp, options);
-  policy.check_fits(mdp);
-  finder.sweep_for(policy, false);
-  return std::move(finder).finish([&](std::uint32_t instance, std::span<double> values) {
-    return exact::evaluate_total_reward(mdp, policy, instance, values);
-  });
+  return follow(context, {mdp, policy}, options, false);
 }
 
 Values expected_length(const Context& context, const Mdp& mdp, const Policy& policy,
                        const SolveOptions& options) {
-  const Mdp undiscounted = mdp.with_discount(1);
-  ValueFinder finder(context, undiscounted, options);
-  policy.check_fits(mdp);
-  finder.sweep_for(policy, true);
-  return std::move(finder).finish([&](std::uint32_t instance, std::span<double> values) {
-    return exact::count_total_steps(undiscounted, policy, instance, values);
-  });
+  return follow(context, {mdp.with_discount(1), policy}, options, true);
 }
 
 Suboptimality suboptimality(const Context& context, const Mdp& mdp, const Policy& policy,

@@ -5,15 +5,17 @@
 #include <rollcast/solve.hpp>
 
 #include "solve/decision_graph.hpp"
+#include "solve/observed.hpp"
 #include "solve/reachability.hpp"
 
 namespace rollcast::exact {
 
 void require_termination(const Mdp& mdp, const Policy& policy) {
   if (mdp.horizon() || mdp.discount() < 1) return;
-  policy.check_fits(mdp);
+  const Markov markov(mdp, policy);
   for (std::uint32_t instance = 0; instance < mdp.instances(); ++instance) {
-    require_termination(mdp, instance, find_endings(make_chain(mdp, policy, instance)));
+    require_termination(markov.mdp, instance,
+                        find_endings(make_chain(markov.mdp, markov.policy, instance)));
   }
 }
 

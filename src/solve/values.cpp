@@ -16,18 +16,21 @@ namespace {
 
 constexpr std::size_t kPlacesPerPiece = 4096;
 
-/// Checks `state` and `at`, and returns their index in `state_values`.
 std::uint32_t checked_place(const Values& values, std::uint32_t state, At at) {
-  const std::size_t instances = values.instance_values.size();
-  const std::uint32_t step = values.steps > 1 ? at.step : 0;
-  const std::uint32_t instance = instances > 1 ? at.instance : 0;
-  model::check_index("state", state, values.states);
-  model::check_index("step", step, values.steps);
-  model::check_index("instance", instance, instances);
-  return (instance * values.steps + step) * values.states + state;
+  const auto instances = static_cast<std::uint32_t>(values.instance_values.size());
+  return exact::checked_place({instances, values.steps, values.states}, state, at);
+}
+
+void check_by_state(const Values& values) {
+  if (values.observations > 0) {
+    throw InvalidArgument(
+        "the values are of a policy that observes, so each is for a state and an observation; "
+        "read them with Values::seeing");
+  }
 }
 
 void check_belong_together(const Mdp& mdp, const Values& values) {
+  check_by_state(values);
   const std::uint32_t steps = mdp.horizon().value_or(1);
   if (values.instance_values.size() != mdp.instances() || values.steps != steps ||
       values.states != mdp.states() ||
@@ -66,7 +69,14 @@ std::vector<T> action_table(const Context& context, const Mdp& mdp, const Values
 }  // namespace
 
 double Values::of(std::uint32_t state, At at) const {
+  check_by_state(*this);
   return state_values[checked_place(*this, state, at)];
+}
+
+double Values::seeing(std::uint32_t state, std::uint32_t observation, At at) const {
+  if (observations == 0) return of(state, at);
+  model::check_index("observation", observation, observations);
+  return state_values[checked_place(*this, state, at) * observations + observation];
 }
 
 std::vector<double> q_values(const Context& context, const Mdp& mdp, const Values& values) {

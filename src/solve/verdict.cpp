@@ -58,7 +58,12 @@ Verdict::Verdict(const Starts& starts, std::uint32_t instance, std::span<const d
 }
 
 void Verdict::refuse(const Mdp& mdp, std::uint32_t instance, double tolerance) const {
-  if (!std::isfinite(error_)) {
+  refuse_bound(mdp, instance, error_, judged_value_, tolerance);
+}
+
+void refuse_bound(const Mdp& mdp, std::uint32_t instance, double error, double value,
+                  double tolerance) {
+  if (!std::isfinite(error)) {
     throw InvalidArgument(
         fmt::format("no error bound could be proved{}, because episodes can last too long for "
                     "float64; set a horizon or a lower discount",
@@ -67,7 +72,7 @@ void Verdict::refuse(const Mdp& mdp, std::uint32_t instance, double tolerance) c
   throw InvalidArgument(fmt::format(
       "the error bound reached{} is {:.3g} on a value of {:.3g}, which misses the tolerance of "
       "{:.3g}; raise the tolerance",
-      for_instance(mdp, instance), error_, judged_value_, tolerance));
+      for_instance(mdp, instance), error, value, tolerance));
 }
 
 }  // namespace rollcast::exact

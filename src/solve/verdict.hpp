@@ -10,6 +10,10 @@
 
 namespace rollcast::exact {
 
+/// @throws InvalidArgument, with the `error` bound that was reached on `value`.
+[[noreturn]] void refuse_bound(const Mdp& mdp, std::uint32_t instance, double error, double value,
+                               double tolerance);
+
 /// The value of one instance at its start distribution, and whether it is accurate enough.
 class Verdict {
  public:

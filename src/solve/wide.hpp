@@ -1,5 +1,7 @@
 #pragma once
 
+#include <rollcast/core/long_sum.hpp>
+
 namespace rollcast::exact {
 
 /// A number held as the sum of two doubles. Unlike long double, it is the same on every processor.
@@ -13,11 +15,10 @@ struct Wide {
   }
 
  private:
-  /// Knuth's two-sum.
   static Wide exact_sum(double a, double b) {
-    const double sum = a + b;
-    const double from_b = sum - a;
-    return {sum, (a - (sum - from_b)) + (b - from_b)};
+    core::LongSum sum{a};
+    sum.add(b);
+    return {sum.rounded, sum.lost};
   }
 };
 

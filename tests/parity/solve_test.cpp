@@ -8,6 +8,7 @@
 #include <gmock/gmock.h>
 
 #include <rollcast/envs.hpp>
+#include <rollcast/occupancy.hpp>
 #include <rollcast/solve.hpp>
 
 #include "parity/back_ends.hpp"
@@ -41,9 +42,19 @@ void expect_same_solution(const Context& context, const Mdp& mdp) {
   EXPECT_EQ(found.backend, context.backend());
 }
 
+void expect_same_visits(const Context& context, const Mdp& mdp, const Policy& policy,
+                        const OccupancyOptions& options = {}) {
+  const Occupancy found = occupancy(context, mdp, policy, options);
+  const Occupancy expected = occupancy(kReference, mdp, policy, options);
+  EXPECT_EQ(found.visits, expected.visits);
+  EXPECT_EQ(found.error_bound, expected.error_bound);
+  EXPECT_EQ(found.backend, context.backend());
+}
+
 void expect_same_answers(const Context& context, const Mdp& mdp, const Policy& policy) {
   expect_same_solution(context, mdp);
   expect_same(evaluate(context, mdp, policy), evaluate(kReference, mdp, policy));
+  expect_same_visits(context, mdp, policy);
 }
 
 /// Uneven rows, unavailable actions, endings and several starts.
@@ -76,6 +87,19 @@ TEST_P(ExactAnswers, AgreeOverAHorizonWithTablesForEachStep) {
   expect_same_answers(context(), mdp, Policy::uniform());
   const Policy best = solve(kReference, mdp).policy;
   expect_same(expected_length(context(), mdp, best), expected_length(kReference, mdp, best));
+  expect_same_visits(context(), mdp.with_horizon(2), best, {.per_step = true});
+  EXPECT_EQ(suboptimality(context(), mdp, Policy::uniform()).instance_values,
+            suboptimality(kReference, mdp, Policy::uniform()).instance_values);
+}
+
+TEST_P(ExactAnswers, AgreeForAPolicyThatObserves) {
+  const Mdp mdp =
+      test::random_batch({.states = 4, .starts = 9, .observations = 3}, 2).with_horizon(3);
+  const Policy policy = test::random_observing_policy(mdp, 3);
+  EXPECT_EQ(evaluate(context(), mdp, policy).instance_values,
+            evaluate(kReference, mdp, policy).instance_values);
+  expect_same_visits(context(), mdp, policy, {.per_step = true});
+  expect_same_visits(context(), mdp, Policy::uniform());
 }
 
 TEST_P(ExactAnswers, AgreeWhereActionsTie) {
@@ -107,14 +131,16 @@ TEST_P(ExactAnswers, AgreeWhenOneModelTakesTheWholeBackEnd) {
 }
 
 TEST_P(ExactAnswers, AgreeWhenTheValuesOutgrowSharedMemory) {
-  expect_same_solution(context(),
-                       garnet({.states = 7000, .actions = 2, .successors = 1})
-                           .with_horizon(2)
-                           .make_all(kReference));
+  const Mdp mdp =
+      garnet({.states = 7000, .actions = 4, .successors = 1}).with_horizon(2).make_all(kReference);
+  expect_same_solution(context(), mdp);
+  expect_same_visits(context(), mdp, Policy::uniform());
 }
 
 TEST_P(ExactAnswers, AgreeWhenALongSolveIsCutIntoLaunches) {
-  expect_same_solution(context(), ragged_pair(3).with_horizon(90));
+  const Mdp mdp = ragged_pair(3).with_horizon(90);
+  expect_same_solution(context(), mdp);
+  expect_same_visits(context(), mdp, Policy::uniform());
 }
 
 TEST_P(ExactAnswers, GiveAGeneratedInstanceTheSameBitsAloneAndInABatch) {
