@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <rollcast/error.hpp>
-#include <rollcast/io.hpp>
 #include <rollcast/solve.hpp>
 
 namespace rollcast::cli {
@@ -38,7 +37,8 @@ void Job::for_each_chunk(std::uint64_t envs, std::uint64_t steps, const Visit& v
 Policy Job::policy(const Context& on, const Mdp& chunk) const {
   if (arguments.policy == "uniform") return Policy::uniform();
   if (arguments.policy == "optimal") return solve(on, chunk, arguments.solve).policy;
-  return load_policy(arguments.policy, chunk);
+  if (!policy_file_) policy_file_.emplace(arguments.policy, model.family);
+  return policy_file_->load(chunk);
 }
 
 std::uint64_t Job::share(std::string_view option, std::optional<std::uint64_t> given,

@@ -10,6 +10,7 @@
 
 #include <rollcast/context.hpp>
 #include <rollcast/envs.hpp>
+#include <rollcast/io/policy_file.hpp>
 #include <rollcast/mdp.hpp>
 #include <rollcast/policy.hpp>
 
@@ -64,6 +65,9 @@ class Job {
 
   /// The policy on the model's grid; empty if there is none that fits a terminal.
   [[nodiscard]] std::string picture(const Policy& policy) const;
+
+ private:
+  mutable std::optional<PolicyFile> policy_file_;  ///< Stays open from chunk to chunk.
 };
 
 }  // namespace rollcast::cli
