@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,8 +12,10 @@
 #include <rollcast/arrays.hpp>
 #include <rollcast/mdp_builder.hpp>
 
+#include "io/held_array.hpp"
 #include "io/model_formats.hpp"
 #include "io/text.hpp"
+#include "model/array_lookup.hpp"
 #include "model/validation.hpp"
 
 namespace rollcast::io {
@@ -37,23 +40,6 @@ void check_no_mistaken_names(const NpzReader& file) {
   }
 }
 
-/// The elements of an array that are not 0.
-struct Nonzeros {
-  std::string axes;
-  std::vector<std::uint32_t> shape;
-  std::vector<double> values;
-  std::vector<std::uint32_t> indices;
-
-  Nonzeros(std::string letters, const Shape& lengths)
-      : axes(std::move(letters)), shape(lengths.begin(), lengths.end()) {}
-
-  void add(const Shape& index, double value) {
-    values.push_back(value);
-    indices.insert(indices.end(), index.begin(), index.end());
-  }
-  [[nodiscard]] ArrayView view() const { return {axes, shape, values, indices}; }
-};
-
 /// The axes of P and their lengths, from which those of the other arrays follow.
 class Layout {
  public:
@@ -75,9 +61,10 @@ class Layout {
     axes_ = rank == 3 ? "san" : rank == 5 ? "ihsan" : file.has("steps") ? "hsan" : "isan";
     if (std::ranges::max(shape_) > kMaxRows)
       transition.refuse_shape(fmt::format("axes of at most {}", kMaxRows));
-    file.place().blame([&] {
-      model::check_sizes({.shape = {length('i'), length('h'), length('s'), length('a')}});
-    });
+    const core::ModelShape sizes{length('i'), length('h'), length('s'), length('a')};
+    file.place().blame([&] { model::check_sizes({.shape = sizes}); });
+    constexpr double kBytesPerRow = 28;
+    file.place().require_memory(kBytesPerRow * static_cast<double>(sizes.rows()), "the model");
     for (const auto& [name, letter] : {std::pair("instances", 'i'), std::pair("steps", 'h')}) {
       if (!file.has(name) || file.open(name).integer(kMaxRows) == length(letter)) continue;
       transition.refuse_shape(fmt::format("an axis as long as the array {} says", name));
@@ -115,40 +102,68 @@ class Layout {
   std::string axes_;
 };
 
-Nonzeros read_nonzeros(NpyReader array, std::string axes) {
-  Nonzeros nonzeros(std::move(axes), array.shape());
-  array.for_each_nonzero([&](const Shape& index, double value) { nonzeros.add(index, value); });
-  return nonzeros;
+HeldArray hold(const NpzReader& file, NpyReader array, std::string axes) {
+  HeldArray held(file.place(), std::move(axes), array.shape());
+  array.for_each_nonzero([&](const Shape& index, double value) { held.add(index, value); });
+  return held;
 }
 
-/// The offset of an element among those that differ only along the last `axes` axes.
-template <class Index>
-std::uint64_t offset_of(const Index& index, std::span<const std::uint32_t> shape,
-                        std::size_t axes) {
-  std::uint64_t offset = 0;
-  for (std::size_t axis = shape.size() - axes; axis < shape.size(); ++axis) {
-    offset = offset * shape[axis] + index[axis];
-  }
-  return offset;
+std::optional<HeldArray> read_by_state(const NpzReader& file, std::string_view name,
+                                       const Layout& layout) {
+  if (!file.has(name)) return std::nullopt;
+  NpyReader array = file.open(name);
+  std::string axes = layout.axes_of(array, "s is");
+  return hold(file, std::move(array), std::move(axes));
 }
 
-/// R may have a number for every next state, so this keeps those that some outcome pays.
-Nonzeros read_rewards(NpyReader array, const Layout& layout, const Nonzeros& transition) {
+/// Stops at once at a row that is far from being a distribution, unless it is a terminal state's:
+/// a small compressed file can hold billions of ones.
+HeldArray read_transitions(const NpzReader& file, NpyReader array, const Layout& layout,
+                           const std::optional<HeldArray>& terminal) {
+  model::Point sizes{};
+  std::optional<model::ArrayLookup> ends;
+  if (terminal) ends.emplace("terminal", terminal->view(), "s", "i", sizes);
+  const std::vector<std::uint32_t> rows(array.shape().begin(), array.shape().end() - 1);
+  const auto is_ignored = [&](const Shape& index) {
+    model::Point point{layout.axes().starts_with('i') ? static_cast<std::uint32_t>(index[0]) : 0};
+    point[model::kState] = static_cast<std::uint32_t>(index[rows.size() - 2]);
+    return ends && ends->at(point) != 0;
+  };
+
+  HeldArray held(file.place(), layout.axes(), array.shape());
+  std::vector<float> sums;
+  array.for_each_nonzero([&](const Shape& index, double value) {
+    const std::uint64_t row = offset_of(index, rows, rows.size());
+    if (row >= sums.size()) sums.resize(row + 1);
+    sums[row] += static_cast<float>(value);
+    if (sums[row] <= 2 || std::isnan(sums[row])) return held.add(index, value);
+    if (is_ignored(index)) return;
+    array.refuse(fmt::format("the row {} sums to {} or more; expected probabilities that sum to 1",
+                             to_string({index.begin(), index.end() - 1}), sums[row]));
+  });
+  if (held.empty()) array.refuse("every element is 0; expected probabilities");
+  return held;
+}
+
+/// R may have a number for every next state, so beside a sparse P this keeps those that are paid.
+HeldArray read_rewards(const NpzReader& file, NpyReader array, const Layout& layout,
+                       const ArrayView& transition) {
   const std::string axes = layout.axes_of(array, "sa san hsa hsan isa isan ihsa ihsan");
-  if (!axes.ends_with('n')) return read_nonzeros(std::move(array), axes);
+  if (!axes.ends_with('n') || !transition.indices) return hold(file, std::move(array), axes);
 
+  const std::span indices = *transition.indices;
   const std::size_t shared_axes = transition.axes.ends_with(axes) ? axes.size() : 3;
   std::vector<std::uint64_t> paid;
   paid.reserve(transition.values.size());
-  for (std::size_t i = 0; i < transition.indices.size(); i += transition.axes.size()) {
-    paid.push_back(offset_of(&transition.indices[i], transition.shape, shared_axes));
+  for (std::size_t i = 0; i < indices.size(); i += transition.axes.size()) {
+    paid.push_back(offset_of(&indices[i], transition.shape, shared_axes));
   }
-  std::ranges::sort(paid);
-  Nonzeros rewards(axes, array.shape());
+  if (!std::ranges::is_sorted(paid)) std::ranges::sort(paid);
+  HeldArray rewards(file.place(), axes, array.shape());
+  const std::vector<std::uint32_t> shape = rewards.view().shape;
   array.for_each_nonzero([&](const Shape& index, double value) {
-    if (std::ranges::binary_search(paid, offset_of(index, rewards.shape, shared_axes))) {
+    if (std::ranges::binary_search(paid, offset_of(index, shape, shared_axes)))
       rewards.add(index, value);
-    }
   });
   return rewards;
 }
@@ -160,18 +175,11 @@ Mdp load_dense_model(const NpzReader& file) {
   NpyReader r = file.open("R");
   check_no_mistaken_names(file);
   const Layout layout(file, p);
-  const Nonzeros transition = read_nonzeros(std::move(p), layout.axes());
-  const Nonzeros reward = read_rewards(std::move(r), layout, transition);
+  const std::optional<HeldArray> start = read_by_state(file, "start", layout);
+  const std::optional<HeldArray> terminal = read_by_state(file, "terminal", layout);
+  const HeldArray transition = read_transitions(file, std::move(p), layout, terminal);
+  const HeldArray reward = read_rewards(file, std::move(r), layout, transition.view());
   MdpArrays arrays{.transition = transition.view(), .reward = reward.view()};
-
-  const auto read_by_state = [&](std::string_view name) -> std::optional<Nonzeros> {
-    if (!file.has(name)) return std::nullopt;
-    NpyReader array = file.open(name);
-    std::string axes = layout.axes_of(array, "s is");
-    return read_nonzeros(std::move(array), std::move(axes));
-  };
-  const std::optional<Nonzeros> start = read_by_state("start");
-  const std::optional<Nonzeros> terminal = read_by_state("terminal");
   if (start) arrays.start = start->view();
   if (terminal) arrays.terminal = terminal->view();
 

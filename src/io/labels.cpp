@@ -1,6 +1,7 @@
 #include "io/labels.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
 #include "io/cells.hpp"
@@ -27,6 +28,18 @@ Labels::Labels(const Names& names, std::uint32_t count) {
 }
 
 std::uint32_t Labels::add(std::string_view label) {
+  constexpr std::uint32_t kSmall = 1U << 22;
+  std::uint32_t number = kSmall;
+  const char* const end = label.data() + label.size();
+  const bool is_plain = std::from_chars(label.data(), end, number).ptr == end &&
+                        (label.size() == 1 || !label.starts_with('0'));
+  if (!is_plain || number >= kSmall) return add_by_spelling(label);
+  if (number >= by_number_.size()) by_number_.resize(number + 1);
+  if (by_number_[number] == 0) by_number_[number] = add_by_spelling(label) + 1;
+  return by_number_[number] - 1;
+}
+
+std::uint32_t Labels::add_by_spelling(std::string_view label) {
   const auto [entry, is_new] = ids_.try_emplace(canonical(label), size());
   if (is_new) labels_.emplace_back(label);
   return entry->second;

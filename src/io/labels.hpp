@@ -36,8 +36,12 @@ class Labels {
   [[nodiscard]] Numbering number(std::vector<std::uint32_t> first = {}) const;
 
  private:
+  std::uint32_t add_by_spelling(std::string_view label);
+
   std::unordered_map<std::string, std::uint32_t> ids_;
   std::vector<std::string> labels_;
+  /// [number], the id + 1 of a small number that `add` has seen. It spares most rows a hash.
+  std::vector<std::uint32_t> by_number_;
 };
 
 /// Equal for labels that differ only in letter case, width or leading zeros.

@@ -65,7 +65,10 @@ detail::ModelLists read_lists(const NpzReader& file, const core::ModelShape& sha
 
   lists.row_begin = open("row_begin", shape.rows() + 1).integers(kMaxOutcomes);
   const std::uint32_t outcomes = lists.row_begin.back();
-  lists.probability = open("probability", outcomes).list<double>();
+  NpyReader probability = open("probability", outcomes);
+  constexpr double kBytesPerOutcome = 48;  // In these lists, and in the model.
+  file.place().require_memory(kBytesPerOutcome * outcomes, "the model");
+  lists.probability = probability.list<double>();
   lists.entry = open("next_state", outcomes).integers(shape.states - 1);
   const std::vector<std::uint32_t> terminal = open("terminal", outcomes).integers(1);
   for (std::uint32_t i = 0; i < outcomes; ++i) lists.entry[i] |= terminal[i] * core::kTerminalBit;

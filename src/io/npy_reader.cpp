@@ -203,20 +203,26 @@ void NpyReader::read_to_end() {
 }
 
 void NpyReader::for_each_nonzero(const std::function<void(const Shape&, double)>& visit) {
-  Shape index(shape().size());
-  std::uint64_t position = 0;
+  const std::size_t rank = shape().size();
+  Shape index(rank);
+  std::uint64_t passed = 0;  // Since the element at `index`.
   for_each_block(unread_, [&](std::span<const double> block) {
-    for (std::size_t i = 0; i < block.size(); ++i) {
-      if (block[i] == 0) continue;
-      std::uint64_t rest = position + i;
-      for (std::size_t fastest = 0; fastest < index.size(); ++fastest) {
-        const std::size_t axis = header_.fortran_order ? fastest : index.size() - 1 - fastest;
-        index[axis] = rest % shape()[axis];
-        rest /= shape()[axis];
+    for (const double value : block) {
+      if (value == 0) {
+        ++passed;
+        continue;
       }
-      visit(index, block[i]);
+      // Adds `passed` to the index, which takes a division only where it carries.
+      for (std::size_t fastest = 0; passed > 0; ++fastest) {
+        const std::size_t axis = header_.fortran_order ? fastest : rank - 1 - fastest;
+        index[axis] += std::exchange(passed, 0);
+        if (index[axis] < shape()[axis]) break;
+        passed = index[axis] / shape()[axis];
+        index[axis] %= shape()[axis];
+      }
+      visit(index, value);
+      passed = 1;
     }
-    position += block.size();
   });
 }
 

@@ -53,6 +53,36 @@ TEST_F(DenseModel, ReadsEveryTypeOrderAndCompression) {
   }
 }
 
+TEST_F(DenseModel, ReadsSparseAndFullArraysInEitherOrder) {
+  constexpr std::uint32_t kStates = 16;
+  for (const std::uint32_t width : {1, 2, 8, 16}) {
+    for (const bool fortran : {false, true}) {
+      MdpBuilder expected(kStates, 2);
+      std::vector<double> p(kStates * 2 * kStates);
+      std::vector<double> r(p.size(), 99);
+      for (std::uint32_t i = 0; i < kStates * 2 * width; ++i) {
+        const std::uint32_t state = i / width / 2;
+        const std::uint32_t action = i / width % 2;
+        const std::uint32_t next = ((5 * state) + (3 * i)) % kStates;
+        const std::size_t offset = fortran ? (((next * 2) + action) * kStates) + state
+                                           : (((state * 2) + action) * kStates) + next;
+        expected.add(state, action, {p[offset] = 1.0 / width, next, r[offset] = i % 7});
+      }
+      expect_same_tables(load({{"P", npy("16, 2, 16", p, "<f8", fortran)},
+                               {"R", npy("16, 2, 16", r, "<f8", fortran)}}),
+                         expected.build());
+    }
+  }
+}
+
+TEST_F(DenseModel, RefusesCountsAtTheirFirstRowUnlessItIsTerminal) {
+  const std::string counts = npy("2, 1, 2", {0, 1, 7, 9});
+  EXPECT_THAT(loading({{"P", counts}}), IsRefused("array P", "row [1, 0] sums to 7 or more"));
+  EXPECT_THAT(load({{"P", counts}, {"terminal", npy("2,", {0, 1})}}).outcomes(0, 0),
+              ElementsAre(Outcome{1, 1, 3, true}));
+  EXPECT_THAT(loading({{"P", npy("2, 1, 2", {0, 0, 0, 0})}}), IsRefused("every element is 0"));
+}
+
 TEST_F(DenseModel, ReadsTheOptionalArrays) {
   const Mdp mdp = load({{"terminal", npy<std::uint8_t>("2,", {0, 1}, "|b1")},
                         {"discount", npy("", {0.5})},
@@ -132,7 +162,7 @@ TEST_F(DenseModel, AnArchiveThatIsCutOrChangedIsRefusedOrTheSame) {
 using IcuSepsis = ReferenceData;
 
 TEST_F(IcuSepsis, HasItsKnownValuesExactlyAndBySampling) {
-  const Context context;
+  const Context context({.threads = 1});
   const Mdp mdp = load_mdp(data("icu_sepsis/icu_sepsis.npz")).with_horizon(500);
   const Solution best = solve(context, mdp);
   const Policy clinicians = load_policy(data("icu_sepsis/clinician_policy.npy"), mdp);
