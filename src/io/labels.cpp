@@ -30,9 +30,9 @@ Labels::Labels(const Names& names, std::uint32_t count) {
 std::uint32_t Labels::add(std::string_view label) {
   constexpr std::uint32_t kSmall = 1U << 22;
   std::uint32_t number = kSmall;
-  const char* const end = label.data() + label.size();
-  const bool is_plain = std::from_chars(label.data(), end, number).ptr == end &&
-                        (label.size() == 1 || !label.starts_with('0'));
+  const char* const stop = std::from_chars(label.data(), label.data() + label.size(), number).ptr;
+  const bool is_plain =
+      stop == label.data() + label.size() && (label.size() == 1 || !label.starts_with('0'));
   if (!is_plain || number >= kSmall) return add_by_spelling(label);
   if (number >= by_number_.size()) by_number_.resize(number + 1);
   if (by_number_[number] == 0) by_number_[number] = add_by_spelling(label) + 1;

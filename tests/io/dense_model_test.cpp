@@ -58,7 +58,7 @@ TEST_F(DenseModel, ReadsSparseAndFullArraysInEitherOrder) {
   for (const std::uint32_t width : {1, 2, 8, 16}) {
     for (const bool fortran : {false, true}) {
       MdpBuilder expected(kStates, 2);
-      std::vector<double> p(kStates * 2 * kStates);
+      std::vector<double> p(std::size_t{kStates} * 2 * kStates);
       std::vector<double> r(p.size(), 99);
       for (std::uint32_t i = 0; i < kStates * 2 * width; ++i) {
         const std::uint32_t state = i / width / 2;

@@ -194,7 +194,7 @@ TEST_F(PolicyFiles, OverObservationsComeBackAsSuch) {
   // With as many observations as states, no shape tells which a table goes by.
   for (const std::uint32_t observations : {2, 12, 20}) {
     const Mdp batch = random_batch({.observations = observations}, 2).with_horizon(3);
-    std::vector<std::uint32_t> actions(2 * observations, 1);
+    std::vector<std::uint32_t> actions(std::size_t{2} * observations, 1);
     actions.back() = 2;
     for (const Policy& policy :
          {random_observing_policy(batch), random_observing_policy(batch, 3),

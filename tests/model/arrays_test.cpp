@@ -62,10 +62,10 @@ TEST(MakeMdp, GiveTheSameModelJointlyAndConditionally) {
 TEST(MakeMdp, MeanTheSameInAnyOrderOfAxesDenseOrSparse) {
   const Indices sizes{2, 3, 4, 2, 4};  // ihsan
   std::mt19937 engine(1);
-  std::vector<Indices> points;  // Each is a quarter of a row, and some repeat.
-  for (std::uint32_t i = 0; i < 2 * 3 * 4 * 2 * 4; ++i) {
-    points.push_back(
-        {i / 96, i / 32 % 3, i / 8 % 4, i / 4 % 2, static_cast<std::uint32_t>(engine() % 4)});
+  std::vector<Indices> points(192);  // Each is a quarter of a row, and some repeat.
+  for (std::uint32_t i = 0; i < points.size(); ++i) {
+    points[i] = {i / 96, i / 32 % 3, i / 8 % 4, i / 4 % 2,
+                 static_cast<std::uint32_t>(engine() % 4)};
   }
   std::ranges::shuffle(points, engine);
   const Numbers quarters(points.size(), 0.25);
