@@ -122,6 +122,10 @@ void check_starts(const detail::ModelInfo& info, detail::ModelLists& lists,
   for (std::uint32_t i = starts.begin; i < starts.end; ++i) {
     check_start(info, lists.start_state[i], lists.start_probability[i],
                 lists.start_observation.empty() ? 0 : lists.start_observation[i]);
+    if (i > starts.begin && lists.start_state[i] < lists.start_state[i - 1]) {
+      throw InvalidArgument(fmt::format("start state {} follows {}; expected them in rising order",
+                                        lists.start_state[i], lists.start_state[i - 1]));
+    }
   }
   settle(std::span(lists.start_probability).subspan(starts.begin, starts.size()), [&] {
     return fmt::format("the start of instance {}", info.shape.first_instance + instance);

@@ -102,6 +102,16 @@ TEST_F(SavedModel, KeepsItsStartThroughAnyConversion) {
   }
 }
 
+TEST_F(SavedModel, NeedsItsStartsInOrder) {
+  MdpBuilder builder(2, 1);
+  builder.add(0, 0, {}).add(1, 0, {}).add_start(0, 0.5).add_start(1, 0.5);
+  save_mdp(path("m.npz"), builder.build());
+  Members changed = read_members(path("m.npz"));
+  changed["start_state"] = npy("2,", std::vector<double>{1, 0});
+  write_npz(path("m.npz"), changed);
+  EXPECT_THAT([&] { return load_mdp(path("m.npz")); }, IsRefused("start state 0 follows 1"));
+}
+
 TEST_F(SavedModel, IsCheckedInFull) {
   save_mdp(path("m.npz"),
            MdpBuilder(2, 1).add(0, 0, {0.5, 0}).add(0, 0, {0.5, 1, 0, true}).build());
