@@ -42,6 +42,8 @@ class HostEngine final : public detail::Engine {
  public:
   HostEngine(unsigned threads, InstructionSet set) : threads_(threads), set_(set) {}
 
+  [[nodiscard]] std::string_view instruction_set() const { return set_.name; }
+
   [[nodiscard]] std::string description() const override {
     return fmt::format("{}, {} thread{}", set_.name, threads_, threads_ == 1 ? "" : "s");
   }
@@ -172,5 +174,9 @@ std::shared_ptr<detail::Engine> make_engine(unsigned threads, const std::string&
 }
 
 std::shared_ptr<detail::Engine> make_reference_engine() { return make_engine(1, "scalar"); }
+
+std::string_view instruction_set_of(const detail::Engine& engine) {
+  return dynamic_cast<const HostEngine&>(engine).instruction_set();
+}
 
 }  // namespace rollcast::cpu

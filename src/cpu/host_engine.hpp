@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <rollcast/detail/engine.hpp>
@@ -16,5 +17,8 @@ namespace rollcast::cpu {
                                                           const std::string& instruction_set);
 
 [[nodiscard]] std::shared_ptr<detail::Engine> make_reference_engine();
+
+/// Of an engine that one of those two has made.
+[[nodiscard]] std::string_view instruction_set_of(const detail::Engine& engine);
 
 }  // namespace rollcast::cpu

@@ -1,5 +1,6 @@
 #include "solve/inflows.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 
@@ -53,7 +54,8 @@ InflowIndex::InflowIndex(const Context& context, const Mdp& mdp, const Policy& p
   for_each_inflow(host.threads(), mdp, policy,
                   [=](std::size_t place, std::uint32_t, double) { ++next[place]; });
   const std::size_t count = host.engine()->sizes_to_offsets(next, places);
-  Buffer<std::uint32_t> rows(host, count);
+  Buffer<std::uint32_t> rows(host, count + core::Inflows::kAhead);
+  std::fill_n(rows.data() + count, core::Inflows::kAhead, 0);
   Buffer<double> probabilities(host, count);
   for_each_inflow(host.threads(), mdp, policy,
                   [&](std::size_t place, std::uint32_t row, double probability) {

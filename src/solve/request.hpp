@@ -22,6 +22,8 @@ namespace rollcast::exact {
 struct Effort {
   std::uint64_t outcomes;  ///< In one sweep.
   std::uint64_t sweeps;
+  /// How many host threads that share an instance it takes to match one that has it alone.
+  std::uint32_t threads_to_match_one = 1;
 };
 
 [[nodiscard]] Effort guess_effort(const Mdp& mdp);

@@ -100,13 +100,16 @@ class TaskRunner {
                           const Shortcut& shortcut) const {
     const Task task = task_;
     Buffer<double> workspace(*context_, task.workspace_size());
+    // A lone instance is on the calling thread, which may report.
+    const bool reports_within =
+        instances() == 1 && effort_.outcomes * effort_.sweeps > 8 * kWorkBetweenReports;
     std::uint64_t advances = 0;
     for (; !range.empty(); ++range.begin) {
-      range.begin += shortcut(range, results.data());
+      if (!reports_within) range.begin += shortcut(range, results.data());
       if (range.empty()) break;
       Progress progress;
       while (!progress.done()) {
-        if (instances() == 1) report_now_and_then(++advances, task.fraction(progress));
+        if (reports_within) report_now_and_then(++advances, task.fraction(progress));
         task.advance(core::SerialTeam{}, range.begin, workspace.data(), progress);
       }
       results[range.begin] = progress.result;

@@ -10,6 +10,7 @@
 #include "model/policy_copy.hpp"
 #include "solve/mirror.hpp"
 #include "solve/observed.hpp"
+#include "solve/packed.hpp"
 #include "solve/request.hpp"
 #include "solve/run_task.hpp"
 #include "solve/total_reward.hpp"
@@ -50,6 +51,9 @@ class ValueFinder {
   /// Fills `labels` too.
   void sweep_for_the_best(std::span<std::uint32_t> labels) {
     if (!exact::can_sweep(mdp_)) return;
+    if (mdp_.steps() == 1 && effort_.outcomes <= exact::kMostPackedTerms) {
+      effort_.threads_to_match_one = exact::kPackedGain;
+    }
     exact::Mirror<std::uint32_t> chosen(context_, labels);
     sweep(core::ValueTask<core::BestAction>{.labels = chosen.data()});
     chosen.download();
@@ -102,7 +106,14 @@ class ValueFinder {
     task.model = mdp_.view(context_);
     task.objective = objective_;
     task.values = values.data();
-    accuracy_ = exact::TaskRunner(context_, task, effort_).run();
+    const exact::TaskRunner runner(context_, task, effort_);
+    if constexpr (Rule::kChooses) {
+      accuracy_ = runner.run([&](core::Range instances, core::Accuracy* results) {
+        return exact::solve_packed(context_, task, instances, results);
+      });
+    } else {
+      accuracy_ = runner.run();
+    }
     values.download();
     result_.backend = context_.backend();
   }

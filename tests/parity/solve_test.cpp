@@ -114,6 +114,21 @@ TEST_P(ExactAnswers, AgreeWhereEachStateNeedsItsOwnErrorBound) {
   expect_same_answers(context(), mdp.with_horizon(3), best);
 }
 
+TEST_P(ExactAnswers, AgreeOnBatchesOfEveryShape) {
+  // On the host these fill groups of states or not, need padding or not, and are too ragged to
+  // pack.
+  const std::uint32_t seeds = context().backend() == Backend::kCuda ? 1 : 12;
+  const std::array models{
+      garnet({.states = 19, .actions = 3, .successors = 2}, {seeds}).make_all(kReference),
+      garnet({.states = 8, .actions = 1, .successors = 8}, {seeds}).make_all(kReference),
+      test::random_batch({.states = 9, .widest_row = 40, .all_available = false}, 2 * seeds),
+      test::random_batch({.states = 16, .widest_row = 7}, seeds)};
+  for (const Mdp& mdp : models) {
+    expect_same_solution(context(), mdp.with_discount(seeds > 1 ? 0.95 : 0.2));
+    expect_same_solution(context(), mdp.with_horizon(3).with_discount(0.5));
+  }
+}
+
 TEST_P(ExactAnswers, AgreeOnActionTables) {
   for (const Mdp& mdp : {ragged_pair(9, 2), ragged_pair(9).with_discount(0.5)}) {
     const Solution best = solve(kReference, mdp);
@@ -128,6 +143,13 @@ TEST_P(ExactAnswers, AgreeWhenOneModelTakesTheWholeBackEnd) {
   const Policy best = solve(kReference, mdp.with_discount(0.001)).policy;
   expect_same_answers(context(), mdp.with_horizon(2), best);
   expect_same_answers(context(), mdp.with_discount(0.001), best);
+}
+
+TEST(ManyThreads, ShareOneModelWithoutChangingItsBits) {
+  const Mdp mdp = garnet({.states = 2100}).make_all(kReference);
+  expect_same_answers(Context::cpu(5), mdp.with_discount(0.5), Policy::uniform());
+  expect_same_answers(Context::cpu(5), mdp.with_horizon(3),
+                      solve(kReference, mdp.with_horizon(3)).policy);
 }
 
 TEST_P(ExactAnswers, AgreeWhenTheValuesOutgrowSharedMemory) {

@@ -102,7 +102,7 @@ struct SpanBound {
 }
 
 template <class Sweeper>
-ROLLCAST_INLINE void induct(const Sweeper& sweeper, const Objective& objective, ValueProgress& at) {
+ROLLCAST_INLINE void induct(Sweeper& sweeper, const Objective& objective, ValueProgress& at) {
   const std::uint32_t step = objective.horizon - 1 - at.sweeps;
   const SweepSummary swept = sweeper.back_up({step, at.sweeps % 2, at.sweeps == 0}, true);
   at.error = objective.discount * at.error + swept.rounding(at.rows, at.next_size);
@@ -119,8 +119,7 @@ ROLLCAST_INLINE void induct(const Sweeper& sweeper, const Objective& objective, 
 }
 
 template <class Sweeper>
-ROLLCAST_INLINE void improve(const Sweeper& sweeper, const Objective& objective,
-                             ValueProgress& at) {
+ROLLCAST_INLINE void improve(Sweeper& sweeper, const Objective& objective, ValueProgress& at) {
   const SweepSummary swept = sweeper.back_up({0, at.sweeps % 2, at.sweeps == 0}, false);
   const std::uint32_t side = ++at.sweeps % 2;
   const SpanBound bound = span_bound(swept, at.rows, objective.discount);
@@ -151,7 +150,7 @@ ROLLCAST_INLINE void improve(const Sweeper& sweeper, const Objective& objective,
 }
 
 template <class Sweeper>
-ROLLCAST_INLINE void follow(const Sweeper& sweeper, const Objective& objective, ValueProgress& at) {
+ROLLCAST_INLINE void follow(Sweeper& sweeper, const Objective& objective, ValueProgress& at) {
   const SweepSummary swept{.change = sweeper.follow_for_a_burst(at.sweeps % 2)};
   const double spread = span_bound(swept, at.rows, objective.discount).spread;
   const bool pays = ++at.bursts < kPatientBursts || spread < at.error / 2;
@@ -161,7 +160,7 @@ ROLLCAST_INLINE void follow(const Sweeper& sweeper, const Objective& objective, 
 
 /// Takes a step in a phase that does not track errors.
 template <class Sweeper>
-ROLLCAST_INLINE void advance_untracked(const Sweeper& sweeper, const Objective& objective,
+ROLLCAST_INLINE void advance_untracked(Sweeper& sweeper, const Objective& objective,
                                        ValueProgress& at) {
   if (at.phase == Phase::kStart) {
     at.rows = sweeper.summarize_rows();
@@ -177,7 +176,7 @@ ROLLCAST_INLINE void advance_untracked(const Sweeper& sweeper, const Objective& 
 
 /// Takes a step in a phase that does. Induction finds the values that it has already published.
 template <class Sweeper>
-ROLLCAST_INLINE void advance_tracked(const Sweeper& sweeper, const Objective& objective,
+ROLLCAST_INLINE void advance_tracked(Sweeper& sweeper, const Objective& objective,
                                      ValueProgress& at) {
   const bool inducts = at.phase == Phase::kTrackInduction;
   const double aim = kAim * objective.tolerance;

@@ -36,6 +36,9 @@ struct Scatter {
 
 /// The outcomes that go on, of the rows that a policy may take, by next state.
 struct Inflows {
+  /// A host prefetches this far ahead, so `row` ends in as many zeros.
+  static constexpr std::uint32_t kAhead = 48;
+
   const std::uint32_t* begin;  ///< [instance][model's step][next state], and one more.
   const std::uint32_t* row;    ///< Within its instance and step.
   const double* probability;
@@ -63,6 +66,9 @@ struct Gather {
   [[nodiscard]] ROLLCAST_INLINE double collect(std::uint32_t state) const {
     LongSum sum;
     for (std::uint32_t i = inflows.begin[state]; i < inflows.begin[state + 1]; ++i) {
+#ifndef __CUDA_ARCH__
+      __builtin_prefetch(row_mass + inflows.row[i + Inflows::kAhead]);
+#endif
       sum.add(row_mass[inflows.row[i]] * inflows.probability[i]);
     }
     return sum.value();
