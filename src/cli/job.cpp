@@ -64,6 +64,7 @@ Report Job::report(const nlohmann::ordered_json& results) const {
 
 std::string Job::picture(const Policy& policy) const {
   constexpr std::size_t kWidest = 64;
+  if (policy.shape().observes) return "";
   return model.grid && model.grid->rows.front().size() <= kWidest ? draw_policy(model, policy) : "";
 }
 
