@@ -16,6 +16,8 @@ function(rollcast_add_instruction_set name)
     # By default GCC keeps structs of vectors in memory, and copies them 16 bytes at a time.
     target_compile_options(rollcast_${name} PRIVATE
       --param=sra-max-scalarization-size-Ospeed=4096 -mmove-max=512 -mstore-max=512)
+    # Reordering Philox's chains of exclusive ors lengthens them.
+    target_compile_options(rollcast_${name} PRIVATE -fno-tree-reassoc)
   endif()
   target_sources(rollcast PRIVATE $<TARGET_OBJECTS:rollcast_${name}>)
   target_sources(rollcast_host INTERFACE $<TARGET_OBJECTS:rollcast_${name}>)

@@ -61,22 +61,50 @@ __attribute__((flatten, noinline)) void advance_range(const detail::RolloutLaunc
   }
 }
 
+/// For tables far larger than the caches. Returns the environments that are left over.
+template <class W, class Observer>
+__attribute__((flatten, noinline)) core::Range advance_pairs(
+    const detail::RolloutLaunch& shared_launch, core::Range envs, const Observer& observer) {
+  constexpr std::uint32_t kLanes = core::LaneTraits<W>::kCount;
+  const detail::RolloutLaunch launch = shared_launch;
+  std::array<detail::Environments<W, false, Observer>, 2> pair;
+  for (; envs.size() >= 2 * kLanes; envs.begin += 2 * kLanes) {
+    for (std::uint32_t i = 0; i < 2; ++i) pair[i].open(launch, envs.begin + i * kLanes);
+    pair[0].advance_with(pair[1], launch, observer);
+    for (auto& group : pair) group.close(launch);
+  }
+  return envs;
+}
+
 template <class W>
 void advance(const detail::RolloutLaunch& launch, core::Range envs, const VisitTable& visits) {
-  detail::dispatch(launch, HostCounts<W>{visits}, [&](auto plain, const auto& observer) {
-    advance_range<W, decltype(plain)::value>(launch, envs, observer);
-  });
+  detail::dispatch(launch, HostCounts<W>{visits},
+                   [&]<class Observer>(auto plain, const Observer& observer) {
+                     if constexpr (core::LaneTraits<W>::kCount > 1 && !detail::kRecords<Observer>) {
+                       if (launch.dynamics.outcomes.distant && launch.dynamics.rules == nullptr) {
+                         envs = advance_pairs<W>(launch, envs, observer);
+                       }
+                     }
+                     advance_range<W, decltype(plain)::value>(launch, envs, observer);
+                   });
 }
 
 /// For launches that take each group of lanes one step.
-template <class W, class Launch>
-__attribute__((flatten)) bool run_groups(const Launch& shared_launch, core::Range range) {
+template <class W, bool kPlain, class Launch>
+__attribute__((flatten, noinline)) bool run_groups_as(const Launch& shared_launch,
+                                                      core::Range range) {
   const Launch launch = shared_launch;
   bool refused = false;
   for (std::uint32_t i = range.begin; i < range.end; i += core::LaneTraits<W>::kCount) {
-    refused = launch.template run<W>(i) || refused;
+    refused = launch.template run<W, kPlain>(i) || refused;
   }
   return refused;
+}
+
+template <class W, class Launch>
+bool run_groups(const Launch& launch, core::Range range) {
+  return launch.plain() ? run_groups_as<W, true>(launch, range)
+                        : run_groups_as<W, false>(launch, range);
 }
 
 }  // namespace rollcast::cpu

@@ -76,8 +76,10 @@ class HostEngine final : public detail::Engine {
     const std::uint32_t envs = launch.batch.envs;
     const std::uint64_t work = std::uint64_t{envs} * (launch.steps + kStepsToOpenAndClose);
     const unsigned threads = work < kWorkToShare ? 1 : threads_;
+    const std::size_t together = launch.dynamics.outcomes.distant ? 2 : 1;  // See advance_pairs.
     const std::size_t groups_per_piece =
-        std::clamp<std::size_t>(envs / lanes / (4 * threads), 1, kMaxPiece / lanes);
+        std::clamp<std::size_t>(envs / lanes / (4 * threads), together, kMaxPiece / lanes) /
+        together * together;
 
     VisitTables visits(launch, threads);
     parallel_for(threads, envs, groups_per_piece * lanes, [&](std::size_t first, std::size_t last) {

@@ -85,6 +85,10 @@ HWY_INLINE Words operator&(const Words& a, const Words& b) {
   return Words::of([&](std::size_t i) { return a.part[i] & b.part[i]; });
 }
 
+HWY_INLINE Words operator|(const Words& a, const Words& b) {
+  return Words::of([&](std::size_t i) { return a.part[i] | b.part[i]; });
+}
+
 HWY_INLINE Words operator^(const Words& a, const Words& b) {
   return Words::of([&](std::size_t i) { return a.part[i] ^ b.part[i]; });
 }
@@ -99,15 +103,12 @@ HWY_INLINE Words operator>>(const Words& a, std::uint32_t bits) {
       [&](std::size_t i) { return hn::ShiftRightSame(a.part[i], static_cast<int>(bits)); });
 }
 
-// Two shifts, since one by 32 is not defined.
-HWY_INLINE Words top_bits(const Words& word, std::uint32_t bits) {
-  return word >> 1U >> (31 - bits);
-}
+// On x86, a vector shifted by 32 is 0.
+HWY_INLINE Words top_bits(const Words& word, std::uint32_t bits) { return word >> (32 - bits); }
 
 HWY_INLINE Words top_bits(const Words& word, const Words& bits) {
-  const Words halved = word >> 1U;
-  const Words shift = Words(31U) - bits;
-  return Words::of([&](std::size_t i) { return halved.part[i] >> shift.part[i]; });
+  const Words shift = Words(32U) - bits;
+  return Words::of([&](std::size_t i) { return word.part[i] >> shift.part[i]; });
 }
 
 HWY_INLINE Masks operator<(const Words& a, const Words& b) {
@@ -136,9 +137,29 @@ HWY_INLINE bool any(const Masks& masks) {
   return !hn::AllFalse(Tag<std::uint32_t>{}, merged);
 }
 
+HWY_INLINE bool nonzero(const Words& words) {
+  const Tag<std::uint32_t> tag;
+  auto merged = words.part[0];
+  unrolled<kWordVectors>([&](std::size_t i) { merged = merged | words.part[i]; });
+  return !hn::AllTrue(tag, merged == hn::Zero(tag));
+}
+
+template <class V>
+HWY_INLINE V blend(const hn::Mask<hn::DFromV<V>>& mask, const V& yes, const V& no) {
+#if HWY_TARGET <= HWY_AVX3
+  return hn::IfThenElse(mask, yes, no);
+#else
+  // GCC compares again before each blend instruction, and cannot simplify one with a zero.
+  const hn::RebindToUnsigned<hn::DFromV<V>> tag;
+  const auto bits = [&](const V& vector) { return hn::BitCast(tag, vector).raw; };
+  const auto chosen = bits(hn::VecFromMask(hn::DFromV<V>{}, mask));
+  return hn::BitCast(hn::DFromV<V>{},
+                     hn::Vec<decltype(tag)>{(chosen & bits(yes)) | (~chosen & bits(no))});
+#endif
+}
+
 HWY_INLINE Words select(const Masks& masks, const Words& yes, const Words& no) {
-  return Words::of(
-      [&](std::size_t i) { return hn::IfThenElse(masks.part[i], yes.part[i], no.part[i]); });
+  return Words::of([&](std::size_t i) { return blend(masks.part[i], yes.part[i], no.part[i]); });
 }
 
 /// The half of a vector of words, as `T`, that lines up with vector `i` of Reals.
@@ -160,9 +181,8 @@ HWY_INLINE hn::Mask<Tag<double>> mask_for_real(const Masks& masks, std::size_t i
 }
 
 HWY_INLINE Reals select(const Masks& masks, const Reals& yes, const Reals& no) {
-  return Reals::of([&](std::size_t i) {
-    return hn::IfThenElse(mask_for_real(masks, i), yes.part[i], no.part[i]);
-  });
+  return Reals::of(
+      [&](std::size_t i) { return blend(mask_for_real(masks, i), yes.part[i], no.part[i]); });
 }
 
 HWY_INLINE Reals real_from_float_bits(const Words& bits) {

@@ -18,6 +18,15 @@ HWY_INLINE Words gather(const std::uint32_t* table, const Words& index, std::uin
       [&](std::uint32_t lane) { return table[at.word[lane]]; });
 }
 
+/// Processors keep about twice as many prefetches under way as loads.
+HWY_INLINE void prefetch(const std::uint32_t* table, const Words& index, std::uint32_t size) {
+  for_each_lane(index * Words(size), [=](std::uint32_t /*lane*/, std::uint32_t first) {
+    asm volatile("");  // Or GCC takes this function for one without effect.
+    hwy::Prefetch(table + first);
+    if (size != 4) hwy::Prefetch(table + first + size - 1);
+  });
+}
+
 /// A vector whose block b is the four words of lane `lanes[4 * b]`.
 template <class D>
 HWY_INLINE hn::Vec<D> load_quads(D tag, const std::uint32_t* table, const std::uint32_t* lanes) {
@@ -60,6 +69,15 @@ template <class Narrow>
 HWY_INLINE Vector<Narrow> narrowed(const Words& words, std::size_t i) {
   if constexpr (sizeof(Narrow) == 4) {
     return hn::BitCast(Tag<Narrow>{}, words.part[i]);
+#if HWY_TARGET == HWY_AVX2
+  } else if constexpr (sizeof(Narrow) == 1) {
+    // The words fit, so saturating them is a third of the work of cutting them.
+    const auto pair = [&](std::size_t j) {
+      return _mm256_packus_epi32(words.part[4 * i + j].raw, words.part[4 * i + j + 1].raw);
+    };
+    return {_mm256_permutevar8x32_epi32(_mm256_packus_epi16(pair(0), pair(2)),
+                                        _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))};
+#endif
   } else {
     using Wider = hwy::MakeWide<Narrow>;
     const Tag<Narrow> tag;

@@ -37,12 +37,15 @@ class AliasTable {
     context.synchronize();  // The sizes, and perhaps the source, are about to be freed.
   }
 
-  [[nodiscard]] core::AliasView view() const {
+  /// Draws stay for a while in one of `parts` equal parts of the table.
+  [[nodiscard]] core::AliasView view(std::size_t parts = 1) const {
+    constexpr std::size_t kCachedWords = 1U << 20;
     return {.slots = slots_.data(),
             .rows = rows_.data(),
             .slot_count = static_cast<std::uint32_t>(slots_.size() / slot_words_),
             .slot_words = slot_words_,
-            .bits = bits_};
+            .bits = bits_,
+            .distant = slots_.size() / parts > kCachedWords};
   }
 
  private:

@@ -35,6 +35,7 @@ PackedDynamics::PackedDynamics(Context context, Mdp mdp, const Policy& policy)
 
 void PackedDynamics::set_policy(const Policy& policy) {
   policy.check_fits(mdp_);
+  follows_policy_ = true;
   observes_ = policy.shape().observes;
   if (policy.shape().steps > 1 || observes_) {
     if (!unfolded_) pack_unfolded();
@@ -119,7 +120,7 @@ void PackedDynamics::pack_instances(std::uint32_t rules_each) {
 }
 
 core::Dynamics PackedDynamics::view() const {
-  return {.outcomes = outcomes_.view(),
+  return {.outcomes = outcomes_.view(follows_policy_ ? model_.instances : 1),
           .code = code_,
           .rows_per_step = model_.steps > 1 ? rows_per_step_ : 0,
           .states = model_.states,

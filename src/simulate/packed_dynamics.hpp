@@ -43,6 +43,7 @@ class PackedDynamics {
   std::uint32_t rows_per_step_ = 0;
   bool unfolded_ = false;
 
+  bool follows_policy_ = false;
   Buffer<std::uint32_t> rules_;
   std::uint32_t rules_per_step_ = 0;
   bool observes_ = false;

@@ -34,18 +34,24 @@ struct AliasView {
   std::uint32_t slot_count;
   std::uint32_t slot_words;
   std::uint32_t bits;
+  bool distant;  ///< Draws are likely to miss the host's caches.
 
   [[nodiscard]] ROLLCAST_INLINE bool plain() const {
     return rows == nullptr && slot_words == kNarrowSlot;
   }
 
+  template <bool kPlain = false, class W>
+  [[nodiscard]] ROLLCAST_INLINE W slot_of(const W& row, const W& word) const {
+    if (kPlain || rows == nullptr) return (row << bits) + top_bits(word, bits);
+    return gather(rows, row, 2) + top_bits(word, gather(rows + 1, row, 2));
+  }
+
   /// `kPlain` promises plain(), and spares the loop its branches.
   template <bool kPlain = false, class W>
   [[nodiscard]] ROLLCAST_INLINE Choice<W> draw(const W& row, const W& word) const {
-    const W slot = kPlain || rows == nullptr
-                       ? (row << bits) + top_bits(word, bits)
-                       : gather(rows, row, 2) + top_bits(word, gather(rows + 1, row, 2));
+    const W slot = slot_of<kPlain>(row, word);
     const bool narrow = kPlain || slot_words == kNarrowSlot;
+    if (distant) prefetch(slots, slot, slot_words);
     const Quad<W> read =
         narrow ? gather_quad(slots, slot, kNarrowSlot) : gather_quad(slots, slot, kWideSlot);
     const Mask<W> second = read.word[kLastOfFirst] < word;

@@ -36,7 +36,7 @@ struct Instance {
   W first_row;   ///< In Dynamics::outcomes.
   W first_rule;  ///< In Dynamics::rules.
   W start;       ///< The start state, or a row of Dynamics::starts if that table exists.
-  W horizon;     ///< 0 stands for 2^32.
+  W horizon;     ///< 2^32 - 1 if there is none.
 };
 
 struct NoisyReward {
@@ -133,6 +133,14 @@ struct Dynamics {
     Move<W> drawn = draw<kPlain>(instance.first_row, row, age, outcome_word);
     drawn.action = drawn.action + action;
     return drawn;
+  }
+
+  /// Asks ahead for what `move` will read, if the policy is folded.
+  template <class W>
+  ROLLCAST_INLINE void foresee(const Instance<W>& instance, const W& state, const W& age,
+                               const W& outcome_word) const {
+    const W row = instance.first_row + age * W(rows_per_step) + state;
+    prefetch(outcomes.slots, outcomes.slot_of(row, outcome_word), outcomes.slot_words);
   }
 
   /// An outcome of `row`, in the instance whose rows start at `first_row`.

@@ -13,6 +13,7 @@ template <class W>
 struct Progress {
   W state;
   W age;            ///< Steps taken in this episode.
+  W paid;           ///< 0 only if `earned` is.
   Real<W> weight;   ///< discount^age
   Real<W> earned;   ///< The return of this episode so far.
   Real<W> sum;      ///< Of the returns of whole episodes.
@@ -20,7 +21,7 @@ struct Progress {
 
   ROLLCAST_INLINE static Progress from(const W& start) {
     const Real<W> zero(0.0);
-    return {start, W(0U), Real<W>(1.0), zero, zero, zero};
+    return {start, W(0U), W(0U), Real<W>(1.0), zero, zero, zero};
   }
 
   /// Whether the episode is over after `move`, by termination or at the horizon.
@@ -32,12 +33,19 @@ struct Progress {
   /// return. Once a lane ends an episode without scoring, its `earned` means nothing.
   ROLLCAST_INLINE void take(const Move<W>& move, double discount, const Mask<W>& ended,
                             const Mask<W>& scored, const W& start) {
-    const Real<W> total = earned + weight * real_from_float_bits(move.reward);
-    const Real<W> banked = select(scored, total, Real<W>(0.0));
-    sum = sum + banked;
-    squares = squares + banked * banked;
-    earned = total - banked;
-    weight = select(ended, Real<W>(1.0), weight * Real<W>(discount));
+    // Float64 takes SIMD lanes twice the work, so they skip what would change none of them.
+    constexpr bool kAlways = LaneTraits<W>::kCount == 1;
+    if constexpr (!kAlways) paid = paid | move.reward;
+    if (kAlways || nonzero(move.reward))
+      earned = earned + weight * real_from_float_bits(move.reward);
+    if (kAlways || nonzero(select(scored, paid, W(0U)))) {
+      const Real<W> banked = select(scored, earned, Real<W>(0.0));
+      sum = sum + banked;
+      squares = squares + banked * banked;
+      earned = earned - banked;
+      paid = select(scored, W(0U), paid);
+    }
+    if (kAlways || discount < 1) weight = select(ended, Real<W>(1.0), weight * Real<W>(discount));
     age = select(ended, W(0U), age + W(1U));
     state = select(ended, start, move.next.state);
   }

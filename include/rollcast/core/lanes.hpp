@@ -59,6 +59,8 @@ ROLLCAST_INLINE T select(bool condition, T yes, T no) {
 }
 
 ROLLCAST_INLINE bool any(bool mask) { return mask; }
+/// Whether any lane has a bit set.
+ROLLCAST_INLINE bool nonzero(std::uint32_t word) { return word != 0; }
 ROLLCAST_INLINE bool either(bool a, bool b) { return a || b; }
 ROLLCAST_INLINE bool both(bool a, bool b) { return a && b; }
 ROLLCAST_INLINE bool unless(bool a, bool b) { return a && !b; }
@@ -132,6 +134,10 @@ ROLLCAST_INLINE std::uint32_t gather(const std::uint32_t* table, std::uint32_t i
                                      std::uint32_t stride = 1) {
   return table[std::size_t{index} * stride];
 }
+
+/// Asks ahead for the `size` words from table[index * size]. One lane has nothing to overlap.
+ROLLCAST_INLINE void prefetch(const std::uint32_t* /*table*/, std::uint32_t /*index*/,
+                              std::uint32_t /*size*/) {}
 
 /// The four words from table[index * stride]. With a stride of 4, `table` is aligned to 16 bytes.
 ROLLCAST_INLINE Quad<std::uint32_t> gather_quad(const std::uint32_t* table, std::uint32_t index,

@@ -149,7 +149,8 @@ struct WriteInstances {
     to[0] = instance * rows_each;
     to[1] = instance * rules_each;
     to[2] = draws_starts ? instance : model.start_state[instance];
-    to[3] = parts > 0 ? steps_that_matter(discount, most) : horizon;
+    const std::uint32_t steps = parts > 0 ? steps_that_matter(discount, most) : horizon;
+    to[3] = steps > 0 ? steps : ~0U;
   }
 };
 

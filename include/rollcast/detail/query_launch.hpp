@@ -29,9 +29,10 @@ struct QueryLaunch {
   OutcomesView outcomes;
 
   [[nodiscard]] ROLLCAST_INLINE std::uint32_t size() const { return queries; }
+  [[nodiscard]] ROLLCAST_INLINE bool plain() const { return dynamics.plain(); }
 
   /// Answers the lanes from query `first` on. Returns whether any is refused.
-  template <class W>
+  template <class W, bool kPlain = false>
   [[nodiscard]] ROLLCAST_INLINE bool run(std::uint32_t first) const {
     using core::any;
     using core::either;
@@ -60,8 +61,8 @@ struct QueryLaunch {
                                    W(static_cast<std::uint32_t>(core::Purpose::kQuery))}});
 
     const W first_row = model * W(shape.steps * shape.states * shape.actions);
-    core::Move<W> move = dynamics.draw<false>(first_row, row, age, words.word[0]);
-    if (dynamics.noisy) move.add_noise(words.word[1], words.word[2]);
+    core::Move<W> move = dynamics.draw<kPlain>(first_row, row, age, words.word[0]);
+    if (!kPlain && dynamics.noisy) move.add_noise(words.word[1], words.word[2]);
     refused = either(refused, zero < move.action);
     move.next.state = select(refused, W(kRefused), move.next.state);
     outcomes.write(first, move);

@@ -39,6 +39,7 @@ class Environments {
     if (observed(launch.dynamics)) load(observation_, batch.observation + env);
     load(progress_.state, batch.state + env);
     load(progress_.age, batch.age + env);
+    progress_.paid = W(1U);
     load(progress_.weight, batch.weight + env);
     load(progress_.earned, batch.earned + env);
     load(progress_.sum, batch.sum + env);
@@ -68,6 +69,31 @@ class Environments {
       ROLLCAST_DO_NOT_UNROLL
       for (std::uint32_t i = first_word; i < kBlock && number < end; ++i) {
         step(launch, dynamics, observer, number++, draws, i);
+      }
+    }
+  }
+
+  /// Takes this group and `other` through the launch, a step each in turn, so that one's table
+  /// rows arrive from memory while the other works. The policy must be folded.
+  ROLLCAST_INLINE void advance_with(Environments& other, const RolloutLaunch& launch,
+                                    const Observer& observer) {
+    core::Dynamics dynamics = launch.dynamics;
+    dynamics.outcomes.distant = false;
+    Environments* const groups[] = {this, &other};
+    Draws draws[2];
+    for (std::uint32_t number = 0; number <= launch.steps && (wanted() || other.wanted());
+         ++number) {
+      const std::uint64_t clock = launch.first_step + number;
+      const auto word = static_cast<std::uint32_t>(clock % kBlock);
+      ROLLCAST_DO_NOT_UNROLL
+      for (int i = 0; i < 2; ++i) {
+        Environments& group = *groups[i];
+        if (number > 0)
+          group.step(launch, dynamics, observer, number - 1, draws[i],
+                     (word + kBlock - 1) % kBlock);
+        if (number == 0 || word == 0) group.draw(launch, dynamics, clock / kBlock, draws[i]);
+        dynamics.foresee(group.instance_, group.progress_.state, group.progress_.age,
+                         draws[i].outcome[word]);
       }
     }
   }

@@ -17,9 +17,11 @@ struct StepLaunch {
   const std::uint32_t* actions;
 
   [[nodiscard]] ROLLCAST_INLINE std::uint32_t size() const { return batch.who.envs; }
+  [[nodiscard]] ROLLCAST_INLINE bool plain() const { return batch.dynamics.plain(); }
 
   /// Steps the lanes from environment `env` on. Returns whether any of them is frozen.
-  template <class W>
+  /// `kPlain` promises plain().
+  template <class W, bool kPlain = false>
   [[nodiscard]] ROLLCAST_INLINE bool run(std::uint32_t env) const {
     using core::any;
     using core::either;
@@ -32,6 +34,7 @@ struct StepLaunch {
     using Purpose = core::Purpose;
     const core::Dynamics& dynamics = batch.dynamics;
     const W zero(0U);
+    const bool observed = !kPlain && dynamics.observed;
 
     const std::uint64_t clock = batch.clock[env]++;
     const std::uint64_t block = clock / core::kStepsPerBlock;
@@ -40,7 +43,7 @@ struct StepLaunch {
 
     const core::Instance<W> instance = instance_of<W>(env);
     const core::Position<W> now{read<W>(batch.state + env),
-                                dynamics.observed ? read<W>(batch.observation + env) : zero};
+                                observed ? read<W>(batch.observation + env) : zero};
     const W age = read<W>(batch.age + env);
     const W action = read<W>(actions + env);
     const Mask was_over = age == W(core::kEndedAge);
@@ -48,25 +51,24 @@ struct StepLaunch {
 
     // Every lane draws from a row that exists. Those that may not move discard the draw below.
     const W row = now.state * W(dynamics.actions) + select(out_of_range, zero, action);
-    core::Move<W> move = dynamics.draw<false>(instance.first_row, row, select(was_over, zero, age),
-                                              read<W>(batch.words + batch.word_at(turn, env)));
-    if (dynamics.noisy) {
+    core::Move<W> move = dynamics.draw<kPlain>(instance.first_row, row, select(was_over, zero, age),
+                                               read<W>(batch.words + batch.word_at(turn, env)));
+    if (!kPlain && dynamics.noisy) {
       move.add_noise(word<W>(env, clock, Purpose::kNoiseRadius),
                      word<W>(env, clock, Purpose::kNoiseAngle));
     }
     const W older = age + W(1U);
-    // Without a horizon, an episode is cut just before its age would read as kEndedAge.
-    Mask ended =
-        either(move.terminated, either(older == instance.horizon, older == W(core::kEndedAge)));
+    Mask ended = either(move.terminated, older == instance.horizon);
 
-    const Mask unavailable = either(out_of_range, zero < move.action);
-    const Mask was_frozen = zero < read<W>(batch.frozen + env);
-    const Mask idle = either(either(unavailable, was_over), was_frozen);
+    // The drawn action is 1 where the caller's is unavailable.
+    const W hindered = move.action | read<W>(batch.frozen + env);
+    const Mask idle = either(zero < hindered, either(out_of_range, was_over));
     W next_age = select(ended, W(core::kEndedAge), older);
     Mask frozen = zero < zero;
     Mask restarts = batch.auto_reset == core::AutoReset::kSameStep ? ended : frozen;
     const bool any_idle = any(idle);
     if (any_idle) {
+      const Mask was_frozen = zero < read<W>(batch.frozen + env);
       const Mask waited = batch.auto_reset == core::AutoReset::kNextStep ? was_over : frozen;
       frozen = either(was_frozen, unless(idle, waited));
       restarts = either(unless(restarts, idle), unless(waited, frozen));
@@ -83,14 +85,14 @@ struct StepLaunch {
     }
 
     core::Position<W> start{instance.start, zero};
-    if (dynamics.draws_starts() && any(restarts)) {
+    if (!kPlain && dynamics.draws_starts() && any(restarts)) {
       start = dynamics.start<false>(instance, word<W>(env, clock, Purpose::kReset));
     }
     const core::Position<W> next = select_position(restarts, start, move.next);
     if (any_idle) move.next = select_position(idle, next, move.next);
 
     store(batch.state + env, next.state);
-    if (dynamics.observed) store(batch.observation + env, next.observation);
+    if (observed) store(batch.observation + env, next.observation);
     store(batch.age + env, select(restarts, zero, next_age));
     batch.last.write(env, move);
     store_as(batch.truncated + env, select(unless(ended, move.terminated), W(1U), zero));
