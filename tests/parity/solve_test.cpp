@@ -105,6 +105,16 @@ TEST_P(ExactAnswers, AgreeForAPolicyThatObserves) {
 TEST_P(ExactAnswers, AgreeWhereActionsTie) {
   expect_same_solution(context(), frozenlake().with_horizon(8));
   expect_same_solution(context(), gridworld().with_discount(0.5));
+  MdpBuilder builder(2, 3);
+  for (const std::uint32_t state : {0, 1}) {
+    builder.add(state, 0, {.reward = 0.3 - 1e-8}).add(state, 1, {.reward = 0.3});
+    builder.add(state, 2, {.reward = 0.1 + 0.2});
+  }
+  const Mdp rounded = builder.build().with_discount(0.25);
+  const Solution best = solve(context(), rounded);
+  EXPECT_THAT(labels_of(best), testing::Each(1));
+  EXPECT_THAT(optimal_action_mask(context(), rounded, best),
+              testing::ElementsAre(0, 1, 1, 0, 1, 1));
 }
 
 TEST_P(ExactAnswers, AgreeWhereEachStateNeedsItsOwnErrorBound) {

@@ -52,6 +52,34 @@ TEST(Solve, LabelsTheLowestOfTiedActions) {
   }
 }
 
+/// State 0 may end for 1, or move on to state 1, whose only action ends for `prize`.
+Mdp one_now_or(double prize) {
+  return MdpBuilder(2, 2).add(0, 0, finish(1)).add(0, 1, go(1)).add(1, 1, finish(prize)).build();
+}
+
+TEST(Solve, TabulatesQAndTheOptimalActionsOfEachInstanceAndStep) {
+  constexpr double kNo = -std::numeric_limits<double>::infinity();
+  const Context context = Context::reference();
+  const Mdp mdp =
+      Mdp::stack(std::vector{one_now_or(2), one_now_or(6)}).with_horizon(2).with_discount(0.5);
+  const Solution best = solved(mdp);
+  EXPECT_THAT(q_values(context, mdp, best),
+              ElementsAre(1, 1, kNo, 2, 1, 0, kNo, 2, 1, 3, kNo, 6, 1, 0, kNo, 6));
+  EXPECT_THAT(optimal_action_mask(context, mdp, best),
+              ElementsAre(1, 1, 0, 1, 1, 0, 0, 1, 0, 1, 0, 1, 1, 0, 0, 1));
+}
+
+TEST(Suboptimality, IsTheGapToTheOptimumInEachInstance) {
+  for (const Mdp& mdp : each_objective(Mdp::stack(std::vector{one_now_or(0), one_now_or(10)}))) {
+    const Suboptimality gap = suboptimality(Context::reference(), mdp, Policy::uniform());
+    const double second = (10 * mdp.discount() - 1) / 2;
+    EXPECT_THAT(gap.instance_values, ElementsAre(testing::DoubleNear(0.5, gap.error_bound),
+                                                 testing::DoubleNear(second, gap.error_bound)));
+    EXPECT_NEAR(gap.value, (0.5 + second) / 2, gap.error_bound);
+    EXPECT_LT(gap.error_bound, 2e-8);
+  }
+}
+
 TEST(Solve, WeighsTheStartStates) {
   MdpBuilder builder(2, 1);
   builder.add(0, 0, finish(0)).add(1, 0, finish(4)).add_start(0, 0.25).add_start(1, 0.75);
