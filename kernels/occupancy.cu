@@ -7,7 +7,7 @@
 
 namespace rollcast::detail {
 
-using core::Gather;
+using Gather = core::Gather;
 using Count = std::uint32_t;
 
 template void cuda_advance(Engine&, const TaskLaunch<core::OccupancyTask>&);

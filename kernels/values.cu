@@ -8,8 +8,8 @@
 
 namespace rollcast::detail {
 
-using core::BestAction;
-using core::PolicyAction;
+using BestAction = core::BestAction;
+using PolicyAction = core::PolicyAction;
 using Count = std::uint32_t;
 
 template void cuda_advance(Engine&, const TaskLaunch<core::ValueTask<BestAction>>&);
