@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include <fmt/core.h>
@@ -16,7 +18,12 @@ PolicyShape tables_of(const Mdp& chunk) {
 
 void check_values(const io::StateFile& file, const Mdp& chunk, const Values& values) {
   const std::uint32_t steps = chunk.horizon().value_or(1);
-  const std::size_t expected = std::size_t{chunk.instances()} * steps * chunk.states();
+  if (values.observations > 0 && values.observations != chunk.observations()) {
+    file.place().refuse(fmt::format("the values are for {} observations; expected {}",
+                                    values.observations, chunk.observations()));
+  }
+  const std::size_t expected =
+      std::size_t{chunk.instances()} * steps * chunk.states() * std::max(values.observations, 1U);
   if (values.steps != steps || values.state_values.size() != expected ||
       values.instance_values.size() != chunk.instances()) {
     file.place().refuse(fmt::format(
@@ -27,7 +34,9 @@ void check_values(const io::StateFile& file, const Mdp& chunk, const Values& val
 }
 
 void append_values(ArrayWriter& arrays, const Values& values) {
-  arrays.append("value", values.state_values, {values.steps, values.states});
+  ArrayWriter::Shape shape{values.steps, values.states};
+  if (values.observations > 0) shape.push_back(values.observations);
+  arrays.append("value", values.state_values, shape);
   arrays.append("start_value", values.instance_values);
 }
 
@@ -75,11 +84,19 @@ ValuesWriter::~ValuesWriter() = default;
 
 void ValuesWriter::append(const Mdp& chunk, const Values& values) {
   check_values(*file_, chunk, values);
-  file_->begin(chunk, values.steps, {"value"});
+  if (values.observations > 0) {
+    file_->begin(chunk, values.steps, {"observation", "value"});
+  } else {
+    file_->begin(chunk, values.steps, {"value"});
+  }
   if (ArrayWriter* arrays = file_->arrays()) return append_values(*arrays, values);
   auto value = values.state_values.begin();
   io::for_each_state(tables_of(chunk), chunk.states(), [&](std::uint32_t state, At at) {
-    file_->row_of(chunk, state, at).row(*value++);
+    if (values.observations == 0) file_->row_of(chunk, state, at).row(*value++);
+    for (std::uint32_t seen = 0; seen < values.observations; ++seen, ++value) {
+      if (std::isnan(*value)) continue;
+      file_->row_of(chunk, state, at).row(chunk.observation_names()[seen], *value);
+    }
   });
 }
 

@@ -180,5 +180,23 @@ TEST_F(Solutions, ValuesGoByTheInstancesNumberAndTheStep) {
             "instance,step,state,value\n1,0,a,1.5\n1,0,b,1\n1,0,c,0\n1,1,a,1\n1,1,b,1\n1,1,c,0\n");
 }
 
+TEST_F(Solutions, ValuesOfAPolicyThatObservesGoByTheObservationToo) {
+  MdpBuilder builder(1, 2);
+  builder.observe(3, Names({"dark", "light", "never"}));
+  builder.add_start(0, 0.5, 0).add_start(0, 0.5, 1);
+  builder.add(0, 0, {1, 0, 1, true}).add(0, 1, {1, 0, 5, true});
+  const Mdp mdp = builder.build();
+  const Values values =
+      evaluate(kContext, mdp, Policy::deterministic(mdp, {0, 1, 0}, {.observes = true}));
+  save_values(path("v.csv"), mdp, values);
+  EXPECT_EQ(read("v.csv"), "state,observation,value\n0,dark,1\n0,light,5\n");
+  save_values(path("v.npz"), mdp, values);
+  const auto saved = read_npz(path("v.npz"));
+  EXPECT_THAT(saved.at("value").header, HasSubstr("(1, 1, 1, 3)"));
+  EXPECT_THAT(saved.at("value").as<double>(), ElementsAre(1, 5, testing::IsNan()));
+  EXPECT_THAT([&] { save_values(path("v.csv"), path_paying(1), values); },
+              IsRefused("for 3 observations; expected 0"));
+}
+
 }  // namespace
 }  // namespace rollcast::test
