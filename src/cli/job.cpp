@@ -1,5 +1,7 @@
 #include "job.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include <rollcast/error.hpp>
@@ -13,6 +15,19 @@ NamedModel open_as_asked(const Arguments& given) {
   if (given.horizon || given.no_horizon) model.family = model.family.with_horizon(given.horizon);
   if (given.discount) model.family = model.family.with_discount(*given.discount);
   return model;
+}
+
+/// A log lists one chunk after another, so its chunks must not depend on the machine. Writing
+/// takes longer than one thread needs to make them.
+Context maker_of_chunks(const Arguments& given, const Context& worker) {
+  if (given.command != "rollout" || given.out.empty()) return worker;
+  return Context({.backend = Backend::kCpu, .threads = 1, .progress = given.context.progress});
+}
+
+/// The most instances whose environments, `envs` each, are held at a time.
+std::uint32_t most_instances(const Context& context, std::uint64_t envs) {
+  const std::uint64_t most_envs = context.backend() == Backend::kCuda ? 1U << 25 : 1U << 23;
+  return static_cast<std::uint32_t>(std::max<std::uint64_t>(most_envs / envs, 1));
 }
 
 }  // namespace
@@ -29,8 +44,15 @@ void Job::for_each_chunk(std::uint64_t envs, std::uint64_t steps, const Visit& v
   if (instances() == 1) return visit(context, first);
   const Context chosen = context.for_work(
       static_cast<double>(steps), static_cast<double>(envs) * static_cast<double>(instances()));
-  model.family.for_each_chunk(chosen, [&](const Mdp& chunk) {
-    visit(chunk.instances() == instances() ? chosen : chosen.without_progress(), chunk);
+  const Context maker = maker_of_chunks(arguments, chosen);
+  const std::uint32_t most = most_instances(maker, envs);
+  model.family.for_each_chunk(maker, [&](const Mdp& chunk) {
+    for (std::uint32_t done = 0; done < chunk.instances(); done += most) {
+      const Mdp part = chunk.slice(done, std::min(most, chunk.instances() - done));
+      const auto before = static_cast<double>(part.first_instance() - model.family.first());
+      if (done > 0) chosen.report(before / static_cast<double>(instances()));
+      visit(part.instances() == instances() ? chosen : chosen.without_progress(), part);
+    }
   });
 }
 

@@ -50,8 +50,8 @@ class Job {
 
   [[nodiscard]] std::uint64_t instances() const { return model.family.size(); }
 
-  /// Works through the instances in bounded memory. For `auto` to choose where a family is made,
-  /// each instance has about `envs` environments that take `steps` steps.
+  /// Works through the instances in bounded memory. Each has about `envs` environments that take
+  /// `steps` steps, which decides how many come at a time, and where `auto` makes them.
   void for_each_chunk(std::uint64_t envs, std::uint64_t steps, const Visit& visit) const;
 
   [[nodiscard]] Policy policy(const Context& on, const Mdp& chunk) const;

@@ -99,6 +99,22 @@ class Commands(unittest.TestCase):
         self.assertAlmostEqual(value, sum(part[0] for part in parts), delta=1e-8)
         self.assertEqual(digest, sum(part[1] for part in parts) % 2**64)
 
+    def test_the_log_of_a_family_is_the_same_file_whatever_runs_it(self):
+        def log(*options):
+            results("rollout", "garnet:instances=1500", "--steps", 2, "--out", self.out, *options)
+            return self.out.read_bytes()
+
+        self.assertTrue(log("--backend", "reference") == log("--threads", 3))
+
+    def test_many_environments_are_worked_through_in_parts(self):
+        def run_on(first, count):
+            model = f"garnet:first={first},instances={count}"
+            return results("rollout", model, "--envs", count * (2**22 + 1), "--steps", 1)
+
+        whole, parts = run_on(0, 2), [run_on(0, 1), run_on(1, 1)]
+        self.assertEqual(whole["steps"], 2**23 + 2)
+        self.assertEqual(int(whole["digest"], 16), sum(int(p["digest"], 16) for p in parts) % 2**64)
+
     def test_a_family_has_exact_and_sampled_values(self):
         seen = results("evaluate", "dirichlet:instances=3000", "--threads", 1, "--out", self.out)
         self.assertEqual(seen["episodes"], 102_000)
