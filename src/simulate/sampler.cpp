@@ -36,7 +36,7 @@ struct Sampler::State {
     const auto answers = simulate::download(context, launch.outcomes.next_state, launch.queries);
     const auto query = std::ranges::find(answers, kRefused) - answers.begin();
     const auto given = [&](const std::uint32_t* list) {
-      return list != nullptr ? simulate::download(context, list + query, 1).front() : 0;
+      return list != nullptr ? simulate::download_one(context, list + query) : 0;
     };
     const At at{.step = mdp.steps() > 1 ? given(launch.step) : 0,
                 .instance = given(launch.instance)};
