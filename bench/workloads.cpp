@@ -164,10 +164,14 @@ Run generate_many(const Context& context, std::uint64_t scale) {
 
 Run solve_many(const Context& context, std::uint64_t scale) {
   constexpr double kDiscount = 0.95;
-  // The peers' 1e-6 is absolute. A tolerance is relative to values, which stay under 20.
-  constexpr SolveOptions kOptions{.tolerance = 1e-6 * (1 - kDiscount)};
+  constexpr double kTolerance = 1e-6;
   const Mdp mdp = garnet({}, {scale * kInstances}).make_all(context).with_discount(kDiscount);
-  return [=] { return Done{mdp.instances(), solve(context, mdp, kOptions).value}; };
+  return [=] {
+    const Solution solution = solve(context, mdp, {kTolerance});
+    // The peers' tolerance is absolute, and no value passes 1 / (1 - discount).
+    if (solution.state_error_bound / (1 - kDiscount) > kTolerance) throw Error("too inaccurate");
+    return Done{mdp.instances(), solution.value};
+  };
 }
 
 Run lake_dagger(const Context& context, std::uint64_t scale) {

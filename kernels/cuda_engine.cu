@@ -111,6 +111,17 @@ class CudaEngine final : public detail::Engine {
     return cuda::largest(device_, scratch_, words, count);
   }
 
+  std::size_t find_tallies(const std::uint64_t* counts, std::size_t size,
+                           detail::Tally* tallies) override {
+    const CurrentDevice current(device_.number);
+    return cuda::find_tallies(device_, scratch_, counts, size, tallies);
+  }
+
+  [[nodiscard]] std::size_t keep_distinct(std::uint32_t* words, std::size_t count) override {
+    const CurrentDevice current(device_.number);
+    return cuda::keep_distinct(device_, scratch_, words, count);
+  }
+
   [[nodiscard]] const Device& launch_settings() const { return device_; }
 
  private:

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <rollcast/core/batch_view.hpp>
+#include <rollcast/detail/engine.hpp>
 #include <rollcast/detail/rollout_launch.hpp>
 
 #include "device.cuh"
@@ -16,11 +17,15 @@ void advance(const Device& device, const detail::RolloutLaunch& launch);
 void run(detail::Engine& engine, const detail::StepLaunch& launch);
 void run(detail::Engine& engine, const detail::QueryLaunch& launch);
 
-/// These three wait for the stream. detail::Engine says what they do.
+/// These wait for the stream. detail::Engine says what they do.
 core::Totals summarize(const Device& device, Scratch& scratch, const core::BatchView& batch);
 std::uint64_t sizes_to_offsets(const Device& device, Scratch& scratch, std::uint32_t* sizes,
                                std::size_t count);
 std::uint32_t largest(const Device& device, Scratch& scratch, const std::uint32_t* words,
                       std::size_t count);
+std::size_t find_tallies(const Device& device, Scratch& scratch, const std::uint64_t* counts,
+                         std::size_t size, detail::Tally* tallies);
+std::size_t keep_distinct(const Device& device, Scratch& scratch, std::uint32_t* words,
+                          std::size_t count);
 
 }  // namespace rollcast::cuda

@@ -1,13 +1,13 @@
 #include <cstdint>
 
 #include <cuda/functional>
-#include <thrust/execution_policy.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
 #include <thrust/transform_reduce.h>
 
 #include "launches.cuh"
+#include "thrust_policy.cuh"
 
 namespace rollcast::cuda {
 namespace {
@@ -23,18 +23,6 @@ struct Add {
     return a + b;
   }
 };
-
-/// Calls `run` with the Thrust policy for the device's stream.
-template <class Run>
-auto with_thrust([[maybe_unused]] const Device& device, [[maybe_unused]] Scratch& scratch,
-                 const Run& run) {
-#ifdef __CUDACC__
-  return run(thrust::cuda::par(scratch).on(device.stream));
-#else
-  const emulator::DeviceAccess access;
-  return run(thrust::device);
-#endif
-}
 
 }  // namespace
 

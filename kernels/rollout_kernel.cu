@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 
 #include <rollcast/detail/observers.hpp>
 #include <rollcast/detail/rollout_loop.hpp>
@@ -30,7 +29,7 @@ struct DeviceCounts {
   std::uint32_t* staged = nullptr;
   bool is_staged = false;
 
-  __device__ void add(std::uint32_t index, bool active) const {
+  __device__ void add(std::uint32_t index, bool active = true) const {
     if (!active) return;
     if (is_staged) {
       atomicAdd(staged + index, 1U);
@@ -40,11 +39,14 @@ struct DeviceCounts {
   }
 };
 
+template <class Observer>
+constexpr bool kCountsVisits = requires(Observer observer) { observer.counts; };
+
 /// A thread for each environment, which stays in registers for the whole launch.
 template <bool kPlain, class Observer, bool kStagedTable>
 __global__ void __launch_bounds__(kMaxBlock)
     rollout_kernel(const __grid_constant__ detail::RolloutLaunch launch, const Staging staging) {
-  constexpr bool kCounts = std::is_same_v<Observer, detail::VisitCounter<DeviceCounts>>;
+  constexpr bool kCounts = kCountsVisits<Observer>;
   auto* table = reinterpret_cast<uint4*>(shared_memory());
   auto* counters = reinterpret_cast<std::uint32_t*>(table + staging.table_quads);
 

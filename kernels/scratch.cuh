@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <vector>
 
@@ -25,6 +26,7 @@ class Scratch {
     auto block =
         std::ranges::find_if(blocks_, [&](Block b) { return !b.in_use && b.bytes >= bytes; });
     if (block == blocks_.end()) {
+      bytes = std::bit_ceil(bytes);  // So that requests that creep up do not each leave a block.
       char* memory = nullptr;
       check(cudaMalloc(&memory, bytes), "allocate scratch memory");
       block = blocks_.insert(block, {memory, bytes, false});

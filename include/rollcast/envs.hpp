@@ -50,6 +50,19 @@ struct Grid {
 /// Action 0 swims left, with the current, and 1 right.
 [[nodiscard]] Mdp riverswim(std::uint32_t states = 6);
 
+struct TightropeOptions {
+  std::uint32_t horizon = 16;
+  std::uint32_t actions = 1000;
+  bool way_back = true;  ///< Without it, a fall is for good.
+  std::uint64_t seed = 0;
+};
+
+/// Shows how errors of imitation compound, after Rajaraman and others (2020). Each (step, state)
+/// has one right action. In the good states 0 to 4 it pays 1, and any other falls to state 5. From
+/// there it leads back for nothing. Good states are drawn with chances (z, z, z, z, 1 - 4z), where
+/// z = 1/2001.
+[[nodiscard]] Mdp tightrope(const TightropeOptions& options = {});
+
 /// Which instances of a generated model to take. Each depends only on the seed and its number.
 /// The functions that take this throw InvalidArgument for options that are out of range.
 struct Instances {

@@ -2,10 +2,12 @@
 
 #include <filesystem>
 
+#include <rollcast/data_set.hpp>
 #include <rollcast/io/array_writer.hpp>
 #include <rollcast/io/policy_file.hpp>
 #include <rollcast/io/result_writers.hpp>
 #include <rollcast/io/table_writer.hpp>
+#include <rollcast/learner.hpp>
 #include <rollcast/mdp.hpp>
 #include <rollcast/policy.hpp>
 #include <rollcast/solve.hpp>
@@ -34,5 +36,18 @@ void save_policy(const std::filesystem::path& path, const Mdp& mdp, const Policy
 
 /// A ValuesWriter for one batch.
 void save_values(const std::filesystem::path& path, const Mdp& mdp, const Values& values);
+
+/// A .npz holds all of it. A CSV holds the trajectories, or without any the counts, in the names
+/// of `mdp`.
+void save_data_set(const std::filesystem::path& path, const Mdp& mdp, const DataSet& data);
+/// From such a .npz, or from a saved run of DAgger.
+[[nodiscard]] DataSet load_data_set(const std::filesystem::path& path);
+
+/// These throw as saving would for a path alone, so that it can be refused before long work.
+void check_can_save_policy(const std::filesystem::path& path);
+void check_can_save_data_set(const std::filesystem::path& path);
+
+/// From a .npy of shape [state], [state, feature] or [instance, state, feature].
+[[nodiscard]] Features load_features(const std::filesystem::path& path, const Mdp& mdp);
 
 }  // namespace rollcast

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <rollcast/core/policy_view.hpp>
+#include <rollcast/detail/rule_list.hpp>
 #include <rollcast/mdp.hpp>
 
 namespace rollcast {
@@ -17,6 +18,8 @@ struct PolicyShape {
   /// The table goes by the observation wherever this file says "state". Otherwise the policy sees
   /// the true state, even in a model with observations.
   bool observes = false;
+
+  bool operator==(const PolicyShape&) const = default;
 };
 
 /// An immutable Markov policy. Copies share the table. What it says of a state with no available
@@ -40,6 +43,10 @@ class Policy {
   [[nodiscard]] static Policy stochastic(const Mdp& mdp, std::span<const double> probabilities,
                                          PolicyShape shape = {});
 
+  /// From a rule for each (instance, step, state), whose probabilities are kept bit for bit.
+  /// @throws InvalidArgument as the two above do.
+  [[nodiscard]] static Policy from_rules(const Mdp& mdp, detail::RuleList list, PolicyShape shape);
+
   [[nodiscard]] PolicyShape shape() const;
 
   /// The probability of each action of `mdp` in `state`.
@@ -53,6 +60,11 @@ class Policy {
 
   /// The table in host memory, valid while any copy of this policy lives.
   [[nodiscard]] core::PolicyView view() const;
+
+  [[nodiscard]] const detail::RuleList& rules() const;
+
+  /// Whether the two have the same shape, and the same rules written in the same way.
+  [[nodiscard]] bool operator==(const Policy& other) const;
 
  private:
   struct Data;

@@ -110,6 +110,7 @@ struct Estimate : Statistics {
   /// Of mean_return, as an estimate of the mean value of these very instances. With one episode for
   /// each it also counts how they differ, and with one in all it is NaN.
   double standard_error = 0;
+  std::uint64_t instances = 0;
   std::vector<double> instance_returns;  ///< [instance], the mean of its episodes.
   Backend backend = Backend::kAuto;
 

@@ -39,6 +39,7 @@ struct Step : Outcomes {
   Buffer<std::uint32_t> state;        ///< What the next action is for.
   Buffer<std::uint32_t> observation;  ///< Empty in a model without observations.
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): each copies all of its own.
   [[nodiscard]] Step to_host() const;
 };
 

@@ -8,6 +8,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include <rollcast/clone.hpp>
 #include <rollcast/error.hpp>
 
 namespace rollcast::cli {
@@ -26,12 +27,12 @@ Count parse_count(std::string_view option, std::string_view text) {
   if (const auto count = whole_text_as<Count>(text)) return *count;
   constexpr Count kMost = std::numeric_limits<Count>::max();
   const double real = whole_text_as<double>(text).value_or(-1);
-  if (real >= 0 && real == std::floor(real) &&
-      real <= std::min(0x1p53, static_cast<double>(kMost))) {
-    return static_cast<Count>(real);
-  }
-  throw InvalidArgument(
-      fmt::format("{} is '{}'; expected a whole number from 0 to {}", option, text, kMost));
+  // Past 2^53, a float64 may not be the number that was written.
+  const double most = std::min(0x1p53, static_cast<double>(kMost));
+  if (real >= 0 && real == std::floor(real) && real <= most) return static_cast<Count>(real);
+  throw InvalidArgument(fmt::format("{} is '{}'; expected a whole number from 0 to {}{}", option,
+                                    text, kMost,
+                                    real > most && most == 0x1p53 ? ", in digits above 9e15" : ""));
 }
 
 /// CLI11 would read an empty text as 0, as from a script's unset variable.
@@ -43,6 +44,16 @@ void add_real(CLI::App& command, const std::string& option, Field& field, const 
     field = *number;
   };
   command.add_option_function<std::string>(option, set, help)->type_name("X");
+}
+
+CLI::Option* add_file(CLI::App& command, const std::string& option, std::string& field,
+                      const std::string& help) {
+  const auto set = [option, &field](const std::string& path) {
+    if (path.empty())
+      throw InvalidArgument(fmt::format("{} is empty; expected the name of a file", option));
+    field = path;
+  };
+  return command.add_option_function<std::string>(option, set, help)->type_name("FILE");
 }
 
 template <class Count, class Field>
@@ -70,13 +81,7 @@ CLI::App& add_command(CLI::App& app, Arguments& to, const std::string& name,
   command.add_option("MODEL", to.model, "A file, or a built-in such as frozenlake:size=8")
       ->required(name != "info");
   command.add_flag("--json", to.json, "Print the results as JSON");
-  const auto set_out = [&to](const std::string& path) {
-    if (path.empty()) throw InvalidArgument("--out is empty; expected the name of a file");
-    to.out = path;
-  };
-  command
-      .add_option_function<std::string>("--out", set_out, fmt::format("Write {} to this file", out))
-      ->type_name("FILE");
+  add_file(command, "--out", to.out, fmt::format("Write {} to this file", out));
   add_real(command, "--discount", to.discount, "From 0 to 1 (default: the model's own, or 1)");
   const auto set_horizon = [&to](const std::string& text) {
     to.no_horizon = text == "none";
@@ -107,6 +112,58 @@ void add_envs(CLI::App& command, Arguments& to) {
                            fmt::format("Environments in all (default: {})", kDefaultEnvs));
 }
 
+void add_imitation(CLI::App& command, ImitationArguments& to) {
+  command.add_option("--expert", to.expert, "optimal (the default), uniform or a file");
+  add_real(command, "--noise", to.noise, "The chance that the expert picks at random (default: 0)");
+  command.add_option("--learner", to.learner, "A table of the majority's labels by default")
+      ->check(CLI::IsMember({"majority", "frequencies", "softmax", "softmax-greedy"}));
+  add_file(command, "--features", to.features, "A .npy of [state, feature], for a softmax learner");
+  command.add_flag_callback(
+      "--per-step", [&to] { to.per_step = true; },
+      "A table for each step (default: if the expert has)");
+  command.add_flag_callback(
+             "--pooled", [&to] { to.per_step = false; }, "One table for all steps")
+      ->excludes("--per-step");
+  add_count<std::uint32_t>(command, "--repeats", to.repeats, "Independent runs (default: 1)");
+  add_count<std::uint32_t>(command, "--first-repeat", to.first_repeat,
+                           "The number of the first, to split them (default: 0)");
+  add_count<std::uint64_t>(command, "--max-queries", to.max_queries,
+                           "A cap on what the expert is asked");
+  add_count<std::uint64_t>(command, "--test-episodes", to.test_episodes,
+                           "Judge by this many fresh episodes, instead of exactly");
+  command.add_flag("!--no-diagnostics", to.diagnostics, "Find values alone");
+  add_file(command, "--data", to.data, "Write the counts of labels to this file");
+  command.add_flag("--trajectories", to.trajectories, "Write every labelled step there");
+}
+
+void add_imitation_commands(CLI::App& app, Arguments& to) {
+  CLI::App& clone = add_command(app, to, "clone", "Imitate an expert's own episodes",
+                                "the first repeat's policy");
+  add_count<std::uint64_t>(
+      clone, "--episodes", to.episodes,
+      fmt::format("Episodes of each repeat (default: {})", CloneOptions{}.episodes));
+  add_imitation(clone, to.imitation);
+  add_file(clone, "--from", to.imitation.from, "Learn from the labels in a .npz of --data instead")
+      ->excludes("--episodes", "--repeats", "--first-repeat", "--max-queries", "--test-episodes",
+                 "--data");
+
+  CLI::App& dagger = add_command(app, to, "dagger", "Imitate an expert with DAgger",
+                                 "the first repeat's best policy");
+  add_count<std::uint32_t>(dagger, "--rounds", to.imitation.rounds,
+                           fmt::format("Rounds of labelling (default: {})", to.imitation.rounds));
+  add_count<std::uint64_t>(
+      dagger, "--envs", to.envs,
+      fmt::format("Environments of each repeat (default: {})", DaggerOptions{}.envs));
+  add_count<std::uint64_t>(dagger, "--steps", to.steps,
+                           "Steps of each environment a round (default: one episode)");
+  dagger.add_option("--beta", to.imitation.beta,
+                    "The chance that the expert acts: a number (default: 0), linear[:ROUNDS] or "
+                    "exponential[:DECAY]");
+  add_imitation(dagger, to.imitation);
+  add_file(dagger, "--checkpoint", to.imitation.checkpoint,
+           "Go on from this .npz if it exists, and save it every round");
+}
+
 void add_commands(CLI::App& app, Arguments& to) {
   add_command(app, to, "info", "Describe a model, or list the built-ins and back ends",
               "the model");
@@ -129,16 +186,25 @@ void add_commands(CLI::App& app, Arguments& to) {
                            "The number of the first environment, to split a batch (default: 0)");
   rollout.add_flag("--record", to.record, "Record the trajectories in memory, without writing");
 
-  CLI::App& dagger =
-      add_command(app, to, "dagger", "Imitate the optimal policy with DAgger", "the best policy");
-  add_envs(dagger, to);
-  add_count<std::uint32_t>(dagger, "--rounds", to.rounds,
-                           fmt::format("Rounds of labelling (default: {})", to.rounds));
-  add_count<std::uint64_t>(dagger, "--steps", to.steps,
-                           "Steps of each environment a round (default: one episode)");
+  add_imitation_commands(app, to);
 }
 
 }  // namespace
+
+BetaSchedule beta_schedule(std::string_view text, std::uint32_t rounds) {
+  constexpr double kUsualDecay = 0.5;
+  if (text == "linear") return linear_beta(rounds);
+  if (text == "exponential") return exponential_beta(kUsualDecay);
+  const std::string_view value = text.substr(text.find(':') + 1);  // All of it, without a colon.
+  if (text.starts_with("linear:"))
+    return linear_beta(parse_count<std::uint32_t>("--beta linear", value));
+  if (const auto number = whole_text_as<double>(value)) {
+    if (text.starts_with("exponential:")) return exponential_beta(*number);
+    if (text == value || text.starts_with("constant:")) return constant_beta(*number);
+  }
+  throw InvalidArgument(fmt::format(
+      "--beta is '{}'; expected a number, linear[:ROUNDS] or exponential[:DECAY]", text));
+}
 
 std::optional<Arguments> parse(int argc, const char* const* argv) {
   Arguments arguments;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include <rollcast/context.hpp>
 #include <rollcast/dagger.hpp>
@@ -10,6 +11,27 @@
 #include <rollcast/solve.hpp>
 
 namespace rollcast::cli {
+
+/// The options of `clone` and `dagger`.
+struct ImitationArguments {
+  std::string expert = "optimal";
+  double noise = 0;
+  std::string learner = "majority";
+  std::string features;
+  std::optional<bool> per_step;
+  std::uint32_t repeats = 1;
+  std::uint32_t first_repeat = 0;
+  std::optional<std::uint64_t> max_queries;
+  std::optional<std::uint64_t> test_episodes;
+  bool diagnostics = true;
+  std::string data;
+  bool trajectories = false;
+
+  std::string from;
+  std::uint32_t rounds = DaggerOptions{}.rounds;
+  std::string beta = "0";
+  std::string checkpoint;
+};
 
 /// The command line. Each command reads the fields of its own options.
 struct Arguments {
@@ -30,15 +52,18 @@ struct Arguments {
   std::optional<std::uint64_t> steps;
   std::uint64_t first_replica = 0;
   bool record = false;
-  std::uint32_t rounds = DaggerOptions{}.rounds;
+  ImitationArguments imitation;
 };
 
-inline constexpr std::uint64_t kDefaultEnvs = DaggerOptions{}.envs;
+inline constexpr std::uint64_t kDefaultEnvs = 1024;
 inline constexpr std::uint64_t kDefaultEpisodes = EstimateOptions{}.episodes;
 inline constexpr std::uint64_t kDefaultSteps = 1000;
 
 /// Returns nothing after printing the help or the version.
 /// @throws InvalidArgument for a bad command line.
 [[nodiscard]] std::optional<Arguments> parse(int argc, const char* const* argv);
+
+/// Reads the text of --beta, for a run of `rounds`.
+[[nodiscard]] BetaSchedule beta_schedule(std::string_view text, std::uint32_t rounds);
 
 }  // namespace rollcast::cli

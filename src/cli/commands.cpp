@@ -6,24 +6,17 @@
 #include <optional>
 
 #include <fmt/format.h>
+#include <strings.h>
 
 #include <rollcast/rollcast.hpp>
 
+#include "imitate.hpp"
 #include "job.hpp"
 
 namespace rollcast::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-void add_speed(Report& report, Backend backend, const Stopwatch& watch, std::uint64_t work) {
-  report.fields.update({{"backend", to_string(backend)},
-                        {"seconds", watch.seconds()},
-                        {"per_second", static_cast<double>(work) / watch.seconds()}});
-}
-
-/// As text, since many JSON readers would round a 64-bit number.
-std::string digest_text(std::uint64_t digest) { return fmt::format("{:#018x}", digest); }
 
 Report list_what_exists() {
   Report report;
@@ -64,7 +57,9 @@ Report run_info(const Job& job) {
 
 Report run_solve(const Job& job) {
   const std::filesystem::path out = job.arguments.out;
-  const bool policy_alone = job.instances() == 1 && !out.empty() && out.extension() != ".npz";
+  const bool policy_alone =
+      job.instances() == 1 && !out.empty() && strcasecmp(out.extension().c_str(), ".npz") != 0;
+  if (policy_alone) check_can_save_policy(out);
   auto file = policy_alone ? std::nullopt : open_out<SolutionWriter>(job);
   Stopwatch watch;
   MeanValue mean;
@@ -75,14 +70,14 @@ Report run_solve(const Job& job) {
                        const Solution solution =
                            watch.time([&] { return solve(context, chunk, job.arguments.solve); });
                        mean += solution;
-                       if (file) file->append(chunk, solution);
+                       if (file) file->append(chunk, solution, context);
                        if (policy_alone) save_policy(out, chunk, solution.policy);
                        picture = job.picture(solution.policy);
                      });
   if (file) file->commit();
   Report report = job.report({{"value", mean.value()}, {"error_bound", mean.error_bound()}});
   report.picture = picture;
-  add_speed(report, mean.backend(), watch, job.instances());
+  add_speed(report, mean.backend(), watch.seconds(), job.instances());
   return report;
 }
 
@@ -95,7 +90,7 @@ Report run_evaluate(const Job& job) {
   Estimate sampled;
   job.for_each_chunk(episodes, job.first.horizon().value_or(kDefaultSteps),
                      [&](const Context& context, const Mdp& chunk) {
-                       const Policy policy = job.policy(context, chunk);
+                       const Policy policy = job.policy(given.policy, context, chunk);
                        const Values values = evaluate(context, chunk, policy, given.solve);
                        exact += values;
                        if (file) file->append(chunk, values);
@@ -113,7 +108,7 @@ Report run_evaluate(const Job& job) {
                               {"mean_length", sampled.mean_length},
                               {"episodes", sampled.episodes},
                               {"digest", digest_text(sampled.digest)}});
-  add_speed(report, sampled.backend, watch, sampled.steps);
+  add_speed(report, sampled.backend, watch.seconds(), sampled.steps);
   return report;
 }
 
@@ -148,7 +143,7 @@ Report run_rollout(const Job& job) {
   Statistics seen;
   Backend backend{};
   job.for_each_chunk(replicas, steps, [&](const Context& context, const Mdp& chunk) {
-    const Policy policy = job.policy(context, chunk);
+    const Policy policy = job.policy(given.policy, context, chunk);
     const std::uint64_t envs = replicas * chunk.instances();
     Simulator simulator = setup.time([&] {
       return Simulator(context, chunk, policy, {envs, given.seed, given.first_replica}, steps);
@@ -171,35 +166,7 @@ Report run_rollout(const Job& job) {
                               {"episodes", seen.episodes},
                               {"digest", digest_text(seen.digest)},
                               {"setup_seconds", setup.seconds()}});
-  add_speed(report, backend, watch, seen.steps);
-  return report;
-}
-
-Report run_dagger(const Job& job) {
-  const Arguments& given = job.arguments;
-  const DaggerOptions options{
-      .rounds = given.rounds,
-      .envs = job.share("--envs", given.envs, kDefaultEnvs) * job.instances(),
-      .steps = given.steps,
-      .seed = given.seed,
-      .exact = given.solve};
-  const Mdp mdp = job.model.family.make_all(job.context);
-  const Policy expert = solve(job.context, mdp, given.solve).policy;
-  Stopwatch watch;
-  const DaggerResult result = watch.time([&] { return dagger(job.context, mdp, expert, options); });
-  if (!given.out.empty()) save_policy(given.out, mdp, result.policy);
-  Json rounds;
-  for (const DaggerRound& round : result.rounds) {
-    rounds.push_back({{"round", rounds.size()}, {"value", round.value}, {"labels", round.labels}});
-  }
-  Report report = job.report({{"rounds", rounds},
-                              {"expert_value", result.expert_value},
-                              {"value", result.value},
-                              {"best_round", result.best_round},
-                              {"labels", result.labels},
-                              {"digest", digest_text(result.digest)}});
-  add_speed(report, result.backend, watch, result.labels);
-  report.picture = job.picture(result.policy);
+  add_speed(report, backend, watch.seconds(), seen.steps);
   return report;
 }
 
@@ -207,11 +174,9 @@ Report run_dagger(const Job& job) {
 
 Report run_command(const Arguments& arguments) {
   if (arguments.command == "info" && arguments.model.empty()) return list_what_exists();
-  const std::map<std::string, Report (*)(const Job&)> commands{{"info", run_info},
-                                                               {"solve", run_solve},
-                                                               {"evaluate", run_evaluate},
-                                                               {"rollout", run_rollout},
-                                                               {"dagger", run_dagger}};
+  const std::map<std::string, Report (*)(const Job&)> commands{
+      {"info", run_info},       {"solve", run_solve}, {"evaluate", run_evaluate},
+      {"rollout", run_rollout}, {"clone", run_clone}, {"dagger", run_dagger}};
   return commands.at(arguments.command)(Job(arguments));
 }
 

@@ -56,10 +56,10 @@ void Job::for_each_chunk(std::uint64_t envs, std::uint64_t steps, const Visit& v
   });
 }
 
-Policy Job::policy(const Context& on, const Mdp& chunk) const {
-  if (arguments.policy == "uniform") return Policy::uniform();
-  if (arguments.policy == "optimal") return solve(on, chunk, arguments.solve).policy;
-  if (!policy_file_) policy_file_.emplace(arguments.policy, model.family);
+Policy Job::policy(const std::string& name, const Context& on, const Mdp& chunk) const {
+  if (name == "uniform") return Policy::uniform();
+  if (name == "optimal") return solve(on, chunk, arguments.solve).policy;
+  if (!policy_file_) policy_file_.emplace(name, model.family);
   return policy_file_->load(chunk);
 }
 

@@ -54,7 +54,8 @@ class Job {
   /// `steps` steps, which decides how many come at a time, and where `auto` makes them.
   void for_each_chunk(std::uint64_t envs, std::uint64_t steps, const Visit& visit) const;
 
-  [[nodiscard]] Policy policy(const Context& on, const Mdp& chunk) const;
+  /// `name` is uniform, optimal or a file, and the same in every call.
+  [[nodiscard]] Policy policy(const std::string& name, const Context& on, const Mdp& chunk) const;
 
   /// Each instance's share of what `option` gave, or else of `usual`, rounded up.
   [[nodiscard]] std::uint64_t share(std::string_view option, std::optional<std::uint64_t> given,

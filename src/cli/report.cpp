@@ -1,6 +1,7 @@
 #include "report.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -30,8 +31,9 @@ std::string cell(const std::string& key, const Json& value) {
   if (value.is_null() || std::isnan(value.get<double>())) return "none";
   const double number = value.get<double>();
   if (key == "per_second" && number >= 1000) return with_thousands(std::llround(number));
-  const bool rough =
-      key.ends_with("second") || key.ends_with("seconds") || key.find("error") != std::string::npos;
+  constexpr std::array kRough{"second", "error", "gap", "beta", "unlabelled", "ratio"};
+  const bool rough = std::ranges::any_of(
+      kRough, [&](const char* part) { return key.find(part) != std::string::npos; });
   return fmt::format("{:.{}g}", number, rough ? 3 : 10);
 }
 
@@ -60,6 +62,14 @@ std::string table(const Json& records) {
 }
 
 }  // namespace
+
+void add_speed(Report& report, Backend backend, double seconds, std::uint64_t work) {
+  report.fields.update({{"backend", to_string(backend)},
+                        {"seconds", seconds},
+                        {"per_second", static_cast<double>(work) / seconds}});
+}
+
+std::string digest_text(std::uint64_t digest) { return fmt::format("{:#018x}", digest); }
 
 std::string Report::as_json() const {
   return fields.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include <nlohmann/json.hpp>
+
+#include <rollcast/context.hpp>
 
 namespace rollcast::cli {
 
@@ -16,5 +19,10 @@ struct Report {
   [[nodiscard]] std::string as_json() const;
   [[nodiscard]] std::string as_text() const;
 };
+
+void add_speed(Report& report, Backend backend, double seconds, std::uint64_t work);
+
+/// As text, since many JSON readers would round a 64-bit number.
+[[nodiscard]] std::string digest_text(std::uint64_t digest);
 
 }  // namespace rollcast::cli

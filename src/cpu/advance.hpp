@@ -15,22 +15,36 @@ template <class W>
 struct HostCounts {
   VisitTable table;
 
+  ROLLCAST_INLINE void add(const W& index) const { increment(counter_of(index)); }
+
   ROLLCAST_INLINE void add(const W& index, const core::Mask<W>& active) const {
-    using core::for_each_lane;
     using core::select;
-    constexpr std::uint32_t kNone = ~0U;
-    const VisitTable to = table;
-    const W copy = core::LaneTraits<W>::generate([](std::uint32_t lane) { return lane; });
-    const W counter = (index << to.copy_bits) + (copy & W((1U << to.copy_bits) - 1));
-    const W counted = select(active, counter, W(kNone));
-    if (to.shared) {
-      for_each_lane(counted, [&](std::uint32_t /*lane*/, std::uint32_t at) {
-        if (at != kNone) __atomic_fetch_add(to.counts + at, 1, __ATOMIC_RELAXED);
+    // Spare counters before a private table take the place of a branch.
+    const W unused = table.shared ? W(kNone) : lane_numbers() - W(kSpareCounters);
+    increment(select(active, counter_of(index), unused));
+  }
+
+ private:
+  static constexpr std::uint32_t kNone = ~0U;
+
+  ROLLCAST_INLINE static W lane_numbers() {
+    return core::LaneTraits<W>::generate([](std::uint32_t lane) { return lane; });
+  }
+
+  [[nodiscard]] ROLLCAST_INLINE W counter_of(const W& index) const {
+    return (index << table.copy_bits) + (lane_numbers() & W((1U << table.copy_bits) - 1));
+  }
+
+  ROLLCAST_INLINE void increment(const W& counter) const {
+    using core::for_each_lane;
+    std::uint64_t* const counts = table.counts;
+    if (table.shared) {
+      for_each_lane(counter, [=](std::uint32_t /*lane*/, std::uint32_t at) {
+        if (at != kNone) __atomic_fetch_add(counts + at, 1, __ATOMIC_RELAXED);
       });
     } else {
-      // A private table has spare counters before it, which take the place of a branch.
-      const W spared = select(active, counter + W(kSpareCounters), copy);
-      for_each_lane(spared, [&](std::uint32_t /*lane*/, std::uint32_t at) { ++to.counts[at]; });
+      for_each_lane(counter + W(kSpareCounters),
+                    [=](std::uint32_t /*lane*/, std::uint32_t at) { ++counts[at]; });
     }
   }
 };
@@ -80,7 +94,8 @@ template <class W>
 void advance(const detail::RolloutLaunch& launch, core::Range envs, const VisitTable& visits) {
   detail::dispatch(launch, HostCounts<W>{visits},
                    [&]<class Observer>(auto plain, const Observer& observer) {
-                     if constexpr (core::LaneTraits<W>::kCount > 1 && !detail::kRecords<Observer>) {
+                     if constexpr (core::LaneTraits<W>::kCount > 1 && !detail::kRecords<Observer> &&
+                                   !detail::kIsTaught<Observer>) {
                        if (launch.dynamics.outcomes.distant && launch.dynamics.rules == nullptr) {
                          envs = advance_pairs<W>(launch, envs, observer);
                        }

@@ -123,6 +123,22 @@ class HostEngine final : public detail::Engine {
     return count > 0 ? std::ranges::max(std::span(words, count)) : 0;
   }
 
+  std::size_t find_tallies(const std::uint64_t* counts, std::size_t size,
+                           detail::Tally* tallies) override {
+    if (tallies == nullptr) return size - std::count(counts, counts + size, 0U);
+    std::size_t found = 0;
+    for (std::size_t i = 0; i < size; ++i) {
+      if (counts[i] > 0) tallies[found++] = {i, counts[i]};
+    }
+    return found;
+  }
+
+  [[nodiscard]] std::size_t keep_distinct(std::uint32_t* words, std::size_t count) override {
+    std::uint32_t* end = std::remove(words, words + count, detail::kNoWord);
+    std::sort(words, end);
+    return std::unique(words, end) - words;
+  }
+
  private:
   static constexpr std::size_t kMaxPiece = 1024;  ///< Environments that a thread takes at a time.
   static constexpr std::uint64_t kStepsToOpenAndClose = 16;

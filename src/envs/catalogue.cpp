@@ -83,6 +83,14 @@ NamedModel open_riverswim(const Parameters& given, std::uint64_t /*seed*/) {
   return {Family(states ? riverswim(*states) : riverswim())};
 }
 
+NamedModel open_tightrope(const Parameters& given, std::uint64_t seed) {
+  TightropeOptions options{.way_back = given.flag("way_back", true),
+                           .seed = given.whole<std::uint64_t>("seed").value_or(seed)};
+  options.horizon = given.whole("horizon").value_or(options.horizon);
+  options.actions = given.whole("actions").value_or(options.actions);
+  return {Family(tightrope(options))};
+}
+
 NamedModel open_garnet(const Parameters& given, std::uint64_t seed) {
   GarnetOptions options;
   options.states = given.whole("states").value_or(options.states);
@@ -162,6 +170,8 @@ constexpr std::array kEntries{
     Entry{"taxi", "", "Gymnasium's Taxi: fetch and deliver a passenger", open_taxi},
     Entry{"riverswim", "states=6", "Osband's RiverSwim: swim upstream for a larger reward",
           open_riverswim},
+    Entry{"tightrope", "horizon=16, actions=1000, way_back=true|false, seed=N",
+          "One right action for each step and state: imitation's errors compound", open_tightrope},
     Entry{"garnet", "states=64, actions=4, successors=4, instances=1, first=0, seed=N",
           "Random sparse MDPs", open_garnet},
     Entry{"dirichlet", "states=10, actions=5, instances=1, first=0, seed=N",

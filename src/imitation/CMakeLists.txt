@@ -1,1 +1,4 @@
-target_sources(rollcast_host PRIVATE dagger.cpp)
+target_sources(rollcast_host PRIVATE
+  arena.cpp beta.cpp chains.cpp checkpoint.cpp clone.cpp collector.cpp dagger.cpp examiner.cpp
+  expert.cpp judge.cpp labels.cpp minimize.cpp oracle.cpp softmax_learner.cpp table_learner.cpp
+  tables.cpp training.cpp tutor.cpp)

@@ -1,156 +1,262 @@
-#include <cmath>
+#include <algorithm>
 #include <limits>
-#include <span>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include <rollcast/dagger.hpp>
 #include <rollcast/error.hpp>
-#include <rollcast/solve.hpp>
 
+#include "imitation/checkpoint.hpp"
+#include "imitation/collector.hpp"
+#include "imitation/examiner.hpp"
+#include "imitation/labels.hpp"
+#include "imitation/oracle.hpp"
+#include "imitation/tables.hpp"
+#include "imitation/training.hpp"
+#include "io/place.hpp"
 #include "model/checks.hpp"
-#include "simulate/batch.hpp"
-#include "simulate/packed_dynamics.hpp"
 
 namespace rollcast {
 namespace {
 
-/// The labels of a deterministic expert. It gives a state the same label every time, so the data
-/// set is a count of visits for each entry of its table.
-class LabelCounts {
- public:
-  LabelCounts(const Context& context, const Mdp& mdp, const Policy& expert)
-      : mdp_(mdp), expert_(expert) {
-    const core::PolicyView table = expert.view();
-    const std::size_t size = std::size_t{table.tables} * table.steps * mdp.states();
-    model::check_range("the size of the expert's table", size, 1, core::kMixtureBit);
-    counts_ = Buffer<std::uint64_t>(context, size);
-    counts_.zero();
-  }
+using imitation::Plan;
 
-  [[nodiscard]] detail::VisitView view() {
-    const PolicyShape shape = expert_.shape();
-    return {.counts = counts_.data(),
-            .size = static_cast<std::uint32_t>(counts_.size()),
-            .per_instance = shape.instances > 1 ? shape.steps * mdp_.states() : 0,
-            .per_step = shape.steps > 1 ? mdp_.states() : 0};
-  }
+constexpr std::uint32_t kMaxRounds = 1'000'000;
+constexpr std::uint64_t kMaxLearners = 1U << 24;
 
-  /// The table that plays each state's label, and uniformly where there is none.
-  [[nodiscard]] std::vector<std::uint32_t> fit() const {
-    const Buffer<std::uint64_t> counts = counts_.to_host();
-    const std::uint32_t* labels = expert_.view().rules;
-    std::vector<std::uint32_t> actions(counts.size());
-    for (std::size_t i = 0; i < actions.size(); ++i) {
-      actions[i] = counts.data()[i] > 0 ? labels[i] : Policy::kAnyAction;
-    }
-    return actions;
+Plan plan_of(const Mdp& mdp, const DaggerOptions& options) {
+  model::check_range("the number of rounds", options.rounds, 1, kMaxRounds);
+  model::check_range("the number of repeats", options.repeats, 1,
+                     std::max<std::uint64_t>(kMaxLearners / mdp.instances(), 1));
+  model::check_range("the first repeat", options.first_repeat, 0, ~0U - options.repeats);
+  Plan plan{simulate::populate(mdp, options.envs, 0)};
+  if (!options.steps) {
+    plan = Plan::of_episodes(mdp, options.episodes.value_or(options.envs), options.envs);
+  } else if (options.episodes) {
+    throw InvalidArgument("both steps and episodes are set; expected at most one");
+  } else {
+    const std::uint64_t most =
+        std::numeric_limits<std::uint64_t>::max() / options.envs / options.repeats;
+    model::check_range("the number of steps", plan.steps = *options.steps, 1, most);
   }
-
- private:
-  Mdp mdp_;
-  Policy expert_;
-  Buffer<std::uint64_t> counts_;
-};
-
-void check_deterministic(const Mdp& mdp, const Policy& expert) {
-  expert.check_fits(mdp);
-  if (expert.shape().observes) {
-    throw InvalidArgument("the expert goes by observations; expected one that sees the state");
-  }
-  const core::PolicyView table = expert.view();
-  const core::ModelView model = mdp.view();
-  const std::uint32_t steps = std::min(table.steps, mdp.horizon().value_or(1));
-  for (std::uint32_t instance = 0; instance < table.tables; ++instance) {
-    for (std::uint32_t step = 0; step < steps; ++step) {
-      for (std::uint32_t state = 0; state < model.states; ++state) {
-        const bool labelled = table.rule(instance, step, state) < core::kMixtureBit;
-        if (labelled || !model.has_actions(model.first_row(instance, step, state))) continue;
-        throw InvalidArgument(fmt::format("the expert acts at random in {}; expected one action",
-                                          mdp.describe(state, {step, instance})));
-      }
-    }
-  }
+  plan.who.first_repeat = options.first_repeat;
+  plan.seed = options.seed;
+  return plan;
 }
 
-/// A table and its exact value, which is NaN if an episode under it may never end.
-struct Learner {
-  std::vector<std::uint32_t> actions;
-  Policy policy;
-  double value = std::numeric_limits<double>::quiet_NaN();
-
-  Learner(const Context& context, const Mdp& mdp, std::vector<std::uint32_t> table,
-          PolicyShape shape, const SolveOptions& exact)
-      : actions(std::move(table)), policy(Policy::deterministic(mdp, actions, shape)) {
-    try {
-      value = evaluate(context, mdp, policy, exact).value;
-    } catch (const EndlessEpisode&) {  // NOLINT(bugprone-empty-catch): the value stays NaN.
-    }
-  }
-};
-
-/// Lets the learner act for a round.
-Statistics collect(const Mdp& mdp, simulate::Batch& batch, const core::Dynamics& dynamics,
-                   const Learner& learner, const DaggerOptions& options) {
-  if (options.steps) {
-    batch.run(dynamics, *options.steps);
-    return batch.statistics();
-  }
-  if (std::isnan(learner.value)) {
-    throw InvalidArgument(
-        "the learner may never end an episode; expected a horizon, a discount or a number of "
-        "steps");
-  }
-  simulate::check_episodes_end(mdp, learner.policy);
-  return batch.play(dynamics, {.episodes = 1});
+Context context_for(const Context& context, const Mdp& mdp, const Plan& plan,
+                    const DaggerOptions& options) {
+  const double steps =
+      static_cast<double>(plan.steps) + plan.quota.episodes * simulate::guess_episode_length(mdp);
+  return context.for_work(steps * options.rounds,
+                          static_cast<double>(plan.who.envs) * options.repeats);
 }
 
 }  // namespace
 
-DaggerResult dagger(const Context& context, const Mdp& mdp, const Policy& expert,
-                    const DaggerOptions& options) {
-  constexpr std::uint32_t kMaxRounds = 1'000'000;
-  model::check_range("the number of rounds", options.rounds, 1, kMaxRounds);
-  if (options.steps)
-    model::check_range("the number of steps", *options.steps, 1, ~std::uint64_t{0});
-  check_deterministic(mdp, expert);
+struct Dagger::State {
+  Mdp mdp;
+  DaggerOptions options;
+  Plan plan = plan_of(mdp, options);
+  Context context;
+  imitation::Oracle oracle;
+  imitation::DataShape shape{oracle.expert().per_step() || options.learner.needs_steps,
+                             options.repeats};
+  imitation::Collector collector{
+      context, mdp, plan, oracle, {shape.per_step, options.keep_trajectories}};
+  imitation::Examiner examiner;
+  imitation::Training training{.data = {shape.per_step},
+                               .policies = std::vector(options.repeats, options.first_policy)};
 
-  const double steps =
-      options.steps ? static_cast<double>(*options.steps) : simulate::guess_episode_length(mdp);
-  const Context chosen =
-      context.for_work(steps * options.rounds, static_cast<double>(options.envs));
-  simulate::Batch batch(chosen.without_progress(), mdp,
-                        {.envs = options.envs, .seed = options.seed});
-  LabelCounts labels(chosen, mdp, expert);
-  batch.count_visits(labels.view());
+  std::optional<Statistics> played;  ///< In the round under way.
+  bool aggregated = false;
 
-  Learner learner(chosen, mdp, labels.fit(), expert.shape(), options.exact);
-  simulate::PackedDynamics dynamics(chosen, mdp, learner.policy);
-  DaggerResult result{.value = std::numeric_limits<double>::quiet_NaN(),
-                      .expert_value = evaluate(chosen, mdp, expert, options.exact).value,
-                      .backend = chosen.backend()};
-  for (std::uint32_t round = 0; round < options.rounds; ++round) {
-    batch.restart(round);
-    const Statistics seen = collect(mdp, batch, dynamics.view(), learner, options);
-    result.labels += seen.steps;
-    result.digest += seen.digest;
-
-    if (std::vector<std::uint32_t> fitted = labels.fit(); fitted != learner.actions) {
-      learner = Learner(chosen, mdp, std::move(fitted), expert.shape(), options.exact);
-      dynamics.set_policy(learner.policy);
-    }
-    result.rounds.push_back(
-        {.value = learner.value,
-         .labels = result.labels,
-         .return_per_env = seen.total_return / static_cast<double>(options.envs)});
-    if (std::isnan(result.value) || learner.value > result.value) {
-      result.policy = learner.policy;
-      result.value = learner.value;
-      result.best_round = round;
-    }
-    chosen.report((round + 1.0) / options.rounds);
+  State(const Context& given, Mdp model, const Expert& expert, DaggerOptions settings)
+      : mdp(std::move(model)),
+        options(std::move(settings)),
+        context(context_for(given, mdp, plan, options)),
+        oracle(mdp, expert, options.max_queries),
+        examiner(given, context, mdp, expert, options, shape.per_step) {
+    imitation::check_playable(mdp, options.first_policy, shape.per_step);
   }
+
+  [[nodiscard]] std::uint32_t round() const {
+    return static_cast<std::uint32_t>(training.rounds.size());
+  }
+
+  [[nodiscard]] double beta(std::uint32_t number) const {
+    if (!options.beta) throw InvalidArgument("the beta schedule is empty; expected a function");
+    const double chance = options.beta(number);
+    if (chance >= 0 && chance <= 1) return chance;
+    throw InvalidArgument(fmt::format("beta is {} in round {}; expected 0 to 1", chance, number));
+  }
+
+  /// Refuses to play whole episodes that could go on for ever.
+  void check_episodes_end(double chance) const {
+    const std::optional<Policy>& expert = oracle.expert().table();
+    if (!plan.quota.set() || simulate::cuts_episodes(mdp) || (chance > 0 && !expert)) return;
+    for (auto policy = training.policies.begin(); policy != training.policies.end(); ++policy) {
+      if (policy != training.policies.begin() && (chance == 1 || *policy == policy[-1])) continue;
+      try {
+        simulate::check_episodes_end(
+            mdp, imitation::mix(mdp, *policy, expert.value_or(*policy), chance));
+      } catch (const EndlessEpisode&) {
+        throw InvalidArgument(fmt::format(
+            "the {} may never end an episode; expected a horizon, a discount or a number of steps",
+            chance == 1 ? "expert" : "learner"));
+      }
+    }
+  }
+
+  [[nodiscard]] imitation::Fingerprint fingerprint() const {
+    return imitation::fingerprint_of(mdp, oracle.expert(), options);
+  }
+
+  void check_fits(imitation::Checkpoint& saved) const {
+    imitation::tidy(saved.training.data, mdp, shape);
+    imitation::require_labels(saved.training.data);
+    oracle.check_fits(saved.asked);
+    for (const Policy& policy : saved.training.policies)
+      imitation::check_playable(mdp, policy, shape.per_step);
+    for (std::uint32_t number = 0; number < saved.training.rounds.size(); ++number) {
+      const double then = saved.training.rounds[number].beta;
+      if (then == beta(number)) continue;
+      throw InvalidArgument(fmt::format("beta was {} in round {}; expected this run's {}", then,
+                                        number, beta(number)));
+    }
+  }
+};
+
+Dagger::Dagger(const Context& context, const Mdp& mdp, const Expert& expert,
+               const DaggerOptions& options)
+    : state_(std::make_unique<State>(context, mdp, expert, options)) {}
+
+Dagger::Dagger(Dagger&&) noexcept = default;
+Dagger& Dagger::operator=(Dagger&&) noexcept = default;
+Dagger::~Dagger() = default;
+
+const DaggerRound& Dagger::run_round() {
+  // After a fit that threw, the round's labels are there already.
+  if (!state_->played || !state_->aggregated) {
+    DataSet collected = collect();
+    state_->oracle.label(collected);
+    imitation::merge_into(state_->training.data, collected);
+    state_->aggregated = true;
+  }
+  return fit();
+}
+
+DataSet Dagger::collect() {
+  State& own = *state_;
+  const double beta = own.beta(own.round());
+  own.check_episodes_end(beta);
+  imitation::Collected collected = own.collector.collect(policies(), own.round(), beta);
+  own.played = collected.statistics;
+  own.aggregated = false;
+  return std::move(collected.data);
+}
+
+void Dagger::label(DataSet& collected) {
+  imitation::tidy(collected, state_->mdp, state_->shape);
+  state_->oracle.label(collected);
+}
+
+void Dagger::aggregate(DataSet labelled) {
+  imitation::tidy(labelled, state_->mdp, state_->shape);
+  imitation::require_labels(labelled);
+  imitation::merge_into(state_->training.data, labelled);
+  state_->aggregated = true;
+}
+
+const DaggerRound& Dagger::fit() {
+  State& own = *state_;
+  std::vector<Policy> fitted = own.examiner.refit(data());
+  DaggerRound round =
+      imitation::summarize(own.examiner.mark(fitted, data(), own.round()), own.mdp.instances());
+  round.gap = own.examiner.expert_value() - round.value;
+  round.beta = own.beta(own.round());
+  const double envs = static_cast<double>(own.plan.who.envs) * own.options.repeats;
+  round.return_per_env = own.played ? own.played->total_return / envs : imitation::kUnknown;
+  round.labels = data().labels();
+  round.queries = own.oracle.asked().queries;
+  own.training.add_round(std::move(round), std::move(fitted));
+  own.training.digest += std::exchange(own.played, {}).value_or(Statistics{}).digest;
+  own.aggregated = false;
+  return rounds().back();
+}
+
+const std::vector<DaggerRound>& Dagger::rounds() const { return state_->training.rounds; }
+const DataSet& Dagger::data() const { return state_->training.data; }
+const std::vector<Policy>& Dagger::policies() const { return state_->training.policies; }
+
+DaggerResult Dagger::result() const {
+  const State& own = *state_;
+  if (rounds().empty())
+    throw InvalidArgument("there is no result yet; expected a call of fit first");
+  DaggerResult result{.policies = own.training.best(own.mdp),
+                      .best_rounds = own.training.best_rounds,
+                      .expert_value = own.examiner.expert_value(),
+                      .labels = data().labels(),
+                      .queries = own.oracle.asked().queries,
+                      .rounds = rounds(),
+                      .data = data(),
+                      .digest = own.training.digest,
+                      .backend = own.context.backend()};
+  result.policy = result.policies.front();
+  for (const std::uint32_t best : result.best_rounds) {
+    result.values.push_back(rounds()[best].values[result.values.size()]);
+  }
+  const imitation::Spread spread = imitation::spread_of(result.values, own.mdp.instances());
+  result.value = spread.mean;
+  result.standard_error = spread.standard_error;
+  return result;
+}
+
+void Dagger::save(const std::filesystem::path& path) const {
+  const State& own = *state_;
+  if (own.played && own.aggregated) {
+    throw InvalidArgument("a round is under way; expected a call of fit before save");
+  }
+  imitation::save_checkpoint(path, own.mdp, own.fingerprint(), own.training, own.oracle.asked());
+}
+
+void Dagger::resume(const std::filesystem::path& path) {
+  State& own = *state_;
+  imitation::Checkpoint saved =
+      imitation::load_checkpoint(path, own.mdp, own.fingerprint(), own.options.repeats);
+  io::Place{&path}.blame([&] { own.check_fits(saved); });
+  own.training = std::move(saved.training);
+  own.oracle.restore(std::move(saved.asked));
+  own.examiner.forget();
+  own.played.reset();
+  own.aggregated = false;
+}
+
+DaggerResult dagger(const Context& context, const Mdp& mdp, const Expert& expert,
+                    const DaggerOptions& options) {
+  Dagger run(options.rounds > 1 ? context.without_progress() : context, mdp, expert, options);
+  const bool saves = !options.checkpoint.empty();
+  if (saves && std::filesystem::exists(options.checkpoint)) {
+    run.resume(options.checkpoint);
+  } else if (saves) {
+    run.save(options.checkpoint);  // A path that cannot be written should fail before the work.
+  }
+  const auto resumed_rounds = static_cast<std::uint32_t>(run.rounds().size());
+  bool out_of_queries = false;
+  try {
+    while (run.rounds().size() < options.rounds) {
+      run.run_round();
+      if (saves) run.save(options.checkpoint);
+      context.report(static_cast<double>(run.rounds().size()) / options.rounds);
+    }
+  } catch (const OutOfQueries&) {
+    if (run.rounds().empty()) throw;
+    out_of_queries = true;
+  }
+  DaggerResult result = run.result();
+  result.out_of_queries = out_of_queries;
+  result.resumed_rounds = resumed_rounds;
   return result;
 }
 

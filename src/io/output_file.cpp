@@ -116,4 +116,9 @@ void OutputFile::fail() {
   throw Error(fmt::format("{}: writing failed: {}", path_.string(), cause));
 }
 
+void check_writable(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_other(path, ignored)) static_cast<void>(OutputFile(path));
+}
+
 }  // namespace rollcast::io

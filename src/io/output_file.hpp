@@ -50,4 +50,8 @@ class OutputFile {
   int descriptor_ = -1;
 };
 
+/// Refuses a path that an OutputFile would, and leaves no trace. A pipe is not tried, since its
+/// reader would take that for the end.
+void check_writable(const std::filesystem::path& path);
+
 }  // namespace rollcast::io

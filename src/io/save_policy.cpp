@@ -120,9 +120,17 @@ class SavedPolicy {
 }  // namespace
 }  // namespace io
 
+constexpr auto kPolicyFormats = {io::Format::kCsv, io::Format::kTsv, io::Format::kNpy,
+                                 io::Format::kNpz};
+
+void check_can_save_policy(const std::filesystem::path& path) {
+  io::format_of(path, kPolicyFormats);
+  io::check_writable(path);
+}
+
 void save_policy(const std::filesystem::path& path, const Mdp& mdp, const Policy& policy) {
   using enum io::Format;
-  const io::Format format = io::format_of(path, {kCsv, kTsv, kNpy, kNpz});
+  const io::Format format = io::format_of(path, kPolicyFormats);
   const io::SavedPolicy saved(mdp, policy);
   if (format == kNpy) return saved.save_npy(path);
   if (format == kNpz) return saved.save_npz(path);

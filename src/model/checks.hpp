@@ -25,4 +25,9 @@ inline void check_range(std::string_view what, std::uint64_t value, std::uint64_
   }
 }
 
+inline void check_chance(std::string_view what, double value) {
+  const bool valid = value >= 0 && value <= 1;  // False for NaN.
+  if (!valid) throw InvalidArgument(fmt::format("{} is {}; expected 0 to 1", what, value));
+}
+
 }  // namespace rollcast::model

@@ -18,32 +18,7 @@ struct Policy::Data {
   PolicyShape shape;
   std::uint32_t states = 0;          ///< 0 if the policy fits any model.
   std::uint32_t actions_needed = 0;  ///< No action that it takes is as high as this.
-  std::vector<std::uint32_t> rules;
-  std::vector<std::uint32_t> mixture_begin{0};
-  std::vector<std::uint32_t> mixture_action;
-  std::vector<double> mixture_probability;
-
-  /// Stores the distribution `row`, and returns the rule that stands for it.
-  template <class Place>
-  std::uint32_t add_rule(std::span<const double> row, const Place& place) {
-    const std::size_t first = mixture_action.size();
-    for (std::uint32_t action = 0; action < row.size(); ++action) {
-      model::check_probability(row[action], place);
-      if (row[action] == 0) continue;
-      mixture_action.push_back(action);
-      mixture_probability.push_back(row[action]);
-    }
-    model::normalize(std::span(mixture_probability).subspan(first), place);
-    model::check_range("the size of the policy", mixture_action.size(), 1, core::kMixtureBit);
-    if (mixture_action.size() == first + 1) {
-      const std::uint32_t only_action = mixture_action.back();
-      mixture_action.pop_back();
-      mixture_probability.pop_back();
-      return only_action;
-    }
-    mixture_begin.push_back(static_cast<std::uint32_t>(mixture_action.size()));
-    return core::kMixtureBit | static_cast<std::uint32_t>(mixture_begin.size() - 2);
-  }
+  detail::RuleList list;
 };
 
 void model::check_shape(const Mdp& mdp, PolicyShape shape) {
@@ -121,46 +96,102 @@ std::size_t typical_row(const Mdp& mdp) {
                                     mdp.action_names()[action], mdp.describe(state, at)));
 }
 
+/// Appends the entries of `row` that are not 0, rescaled to sum to 1.
+template <class Place>
+void find_shares(std::span<const double> row, const Place& place,
+                 std::vector<detail::Share>& shares) {
+  double sum = 0;
+  for (const double probability : row) {
+    model::check_probability(probability, place);
+    sum += probability;
+  }
+  model::check_sum(sum, place);
+  for (std::uint32_t action = 0; action < row.size(); ++action) {
+    if (row[action] > 0) shares.push_back({action, row[action] / sum});
+  }
+}
+
+/// Returns a number above every action in them.
+std::uint32_t check_mixtures(const detail::RuleList& list) {
+  const std::vector<std::uint32_t>& edges = list.mixture_begin;
+  if (edges.empty() || !std::ranges::is_sorted(edges) ||
+      edges.back() != list.mixture_action.size() ||
+      edges.back() != list.mixture_probability.size()) {
+    throw InvalidArgument("the policy's mixtures do not line up with their actions");
+  }
+  std::uint32_t needed = 0;
+  for (std::size_t mixture = 0; mixture + 1 < edges.size(); ++mixture) {
+    const auto place = [&] { return fmt::format("the policy's mixture {}", mixture); };
+    double sum = 0;
+    for (std::uint32_t i = edges[mixture]; i < edges[mixture + 1]; ++i) {
+      model::check_probability(list.mixture_probability[i], place);
+      sum += list.mixture_probability[i];
+      needed = std::max(needed, std::min(list.mixture_action[i], core::kMixtureBit) + 1);
+    }
+    model::check_sum(sum, place);
+  }
+  return needed;
+}
+
 }  // namespace
 
 Policy::Policy(Data data) : data_(std::make_shared<const Data>(std::move(data))) {}
 
-Policy Policy::uniform() { return Policy(Data{.rules = {core::kUniformRule}}); }
+Policy Policy::uniform() { return Policy(Data{.list = {.rules = {core::kUniformRule}}}); }
 
 Policy Policy::deterministic(const Mdp& mdp, std::vector<std::uint32_t> actions,
                              PolicyShape shape) {
   check_size(mdp, shape, actions.size(), 1);
-  std::uint32_t needed = 0;
-  for (const std::uint32_t action : actions)
-    needed = std::max(needed, action + 1);  // kAnyAction wraps to 0.
-  // Such a number would read as a mixture.
-  if (needed > core::kMixtureBit)
-    model::check_index("the policy's action", needed - 1, mdp.actions());
-  Policy policy(Data{.shape = shape,
-                     .states = table_rows(mdp, shape),
-                     .actions_needed = needed,
-                     .rules = std::move(actions)});
-  policy.check_fits(mdp);
-  return policy;
+  for (const std::uint32_t action : actions) {
+    // Such a number would read as a mixture.
+    if (action >= core::kMixtureBit && action != kAnyAction) {
+      model::check_index("the policy's action", action, mdp.actions());
+    }
+  }
+  return from_rules(mdp, {.rules = std::move(actions)}, shape);
 }
 
 Policy Policy::stochastic(const Mdp& mdp, std::span<const double> probabilities,
                           PolicyShape shape) {
   check_size(mdp, shape, probabilities.size(), mdp.actions());
   const std::uint32_t actions = mdp.actions();
-  Data data{.shape = shape, .states = table_rows(mdp, shape), .actions_needed = actions};
+  const std::uint32_t states = model::table_rows(mdp, shape);
+  detail::RuleList list;
+  std::vector<detail::Share> shares;
   for (std::size_t i = 0; i < probabilities.size() / actions; ++i) {
-    const auto state = static_cast<std::uint32_t>(i % data.states);
-    const At at{.step = static_cast<std::uint32_t>(i / data.states % shape.steps),
-                .instance = static_cast<std::uint32_t>(i / data.states / shape.steps)};
-    const auto place = [&] { return "the policy in " + describe(mdp, shape, state, at); };
-    const auto row = probabilities.subspan(i * actions, actions);
-    data.rules.push_back(acts(mdp, shape, state, at) ? data.add_rule(row, place)
-                                                     : core::kUniformRule);
+    const auto state = static_cast<std::uint32_t>(i % states);
+    const At at{.step = static_cast<std::uint32_t>(i / states % shape.steps),
+                .instance = static_cast<std::uint32_t>(i / states / shape.steps)};
+    const auto place = [&] { return "the policy in " + model::describe(mdp, shape, state, at); };
+    shares.clear();
+    if (acts(mdp, shape, state, at))
+      find_shares(probabilities.subspan(i * actions, actions), place, shares);
+    list.add(shares);
   }
-  Policy policy(std::move(data));
+  return from_rules(mdp, std::move(list), shape);
+}
+
+Policy Policy::from_rules(const Mdp& mdp, detail::RuleList list, PolicyShape shape) {
+  check_size(mdp, shape, list.rules.size(), 1);
+  std::uint32_t needed = check_mixtures(list);
+  std::uint32_t mixtures_needed = 0;
+  for (const std::uint32_t rule : list.rules) {
+    const bool mixed = rule >= core::kMixtureBit;
+    needed = std::max(needed, mixed ? 0 : rule + 1);
+    // kUniformRule wraps to 0.
+    mixtures_needed = std::max(mixtures_needed, mixed ? (rule + 1) % core::kMixtureBit : 0);
+  }
+  model::check_range("the number of mixtures that the rules name", mixtures_needed, 0,
+                     list.mixture_begin.size() - 1);
+  Policy policy(Data{shape, model::table_rows(mdp, shape), needed, std::move(list)});
   policy.check_fits(mdp);
   return policy;
+}
+
+const detail::RuleList& Policy::rules() const { return data_->list; }
+
+bool Policy::operator==(const Policy& other) const {
+  return data_ == other.data_ || (shape() == other.shape() && rules() == other.rules());
 }
 
 PolicyShape Policy::shape() const { return data_->shape; }
@@ -222,14 +253,7 @@ void Policy::check_fits(const Mdp& mdp) const {
 }
 
 core::PolicyView Policy::view() const {
-  return {.tables = data_->shape.instances,
-          .steps = data_->shape.steps,
-          .states = std::max(data_->states, 1U),
-          .rules = data_->rules.data(),
-          .mixtures = static_cast<std::uint32_t>(data_->mixture_begin.size() - 1),
-          .mixture_begin = data_->mixture_begin.data(),
-          .mixture_action = data_->mixture_action.data(),
-          .mixture_probability = data_->mixture_probability.data()};
+  return rules().view(shape().instances, shape().steps, std::max(data_->states, 1U));
 }
 
 }  // namespace rollcast

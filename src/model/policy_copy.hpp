@@ -6,14 +6,15 @@
 
 #include <rollcast/buffer.hpp>
 #include <rollcast/context.hpp>
-#include <rollcast/policy.hpp>
+#include <rollcast/core/policy_view.hpp>
 
 namespace rollcast::model {
 
 /// A policy's table where a back end can read it: in place on the host, and copied to a GPU.
 class PolicyCopy {
  public:
-  PolicyCopy(const Context& context, const Policy& policy) : policy_(policy), view_(policy.view()) {
+  /// The arrays of `policy` must outlive this.
+  PolicyCopy(const Context& context, const core::PolicyView& policy) : view_(policy) {
     if (context.backend() != Backend::kCuda) return;
     const auto upload = [&]<class T>(Buffer<T>& owner, const T*& pointer, std::size_t size) {
       owner = Buffer<T>(context, std::span(pointer, size));
@@ -29,7 +30,6 @@ class PolicyCopy {
   [[nodiscard]] const core::PolicyView& view() const { return view_; }
 
  private:
-  Policy policy_;
   core::PolicyView view_;
   Buffer<std::uint32_t> rules_;
   Buffer<std::uint32_t> mixture_begin_;

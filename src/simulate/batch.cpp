@@ -1,6 +1,7 @@
 #include "simulate/batch.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <utility>
 
@@ -32,6 +33,13 @@ detail::RecordView after(detail::RecordView record, std::size_t transitions) {
 
 }  // namespace
 
+std::uint64_t replicas_for(std::uint64_t episodes) {
+  constexpr std::uint64_t kEpisodesEach = 64;
+  constexpr std::uint64_t kFewest = 256;
+  constexpr std::uint64_t kMost = 1U << 20;
+  return std::min(episodes, std::clamp(std::bit_floor(episodes / kEpisodesEach), kFewest, kMost));
+}
+
 void check_shared_equally(std::string_view what, std::uint64_t count, std::uint64_t most,
                           const Mdp& mdp) {
   model::check_range(fmt::format("the number of {}", what), count, 1, most);
@@ -48,16 +56,19 @@ double guess_episode_length(const Mdp& mdp) {
   return mdp.discount() < 1 ? kTimeConstants / (1 - mdp.discount()) : 100;
 }
 
+bool cuts_episodes(const Mdp& mdp) {
+  return mdp.horizon() || (mdp.discount() < 1 && guess_episode_length(mdp) <= kMaxMeanLength);
+}
+
 void check_episodes_end(const Mdp& mdp, const Policy& policy) {
-  constexpr auto kLongest = static_cast<double>(kMaxMeanLength);
-  if (mdp.horizon() || (mdp.discount() < 1 && guess_episode_length(mdp) <= kLongest)) return;
+  if (cuts_episodes(mdp)) return;
   double length = guess_episode_length(mdp);
   try {
     length = exact::rough_length(mdp.with_discount(1), policy);
   } catch (const EndlessEpisode&) {
     if (mdp.discount() == 1) throw;
   }
-  if (length <= kLongest) return;
+  if (length <= kMaxMeanLength) return;
   throw InvalidArgument(fmt::format(
       "episodes would take {:.2g} steps or more on average, and sampling stops at {}; expected a "
       "horizon or a smaller discount",
@@ -70,21 +81,26 @@ core::Population populate(const Mdp& mdp, std::uint64_t envs, std::uint64_t firs
   model::check_range("the first replica", first_replica, 0, core::kMaxIdentity - replicas);
   return {.envs = static_cast<std::uint32_t>(envs),
           .replicas = static_cast<std::uint32_t>(replicas),
+          .instances = mdp.instances(),
           .first_instance = mdp.first_instance(),
           .first_replica = first_replica};
 }
 
 Batch::Batch(Context context, const Mdp& mdp, const BatchOptions& options)
+    : Batch(std::move(context), mdp, populate(mdp, options.envs, options.first_replica),
+            options.seed) {}
+
+Batch::Batch(Context context, const Mdp& mdp, const core::Population& who, std::uint64_t seed)
     : context_(std::move(context)) {
   core::BatchView& batch = launch_.batch;
-  batch = {populate(mdp, options.envs, options.first_replica)};
-  const std::size_t envs = options.envs;
+  batch = {who};
+  const std::size_t envs = who.envs;
   const bool observed = mdp.observations() > 0;
   context_.require_memory(static_cast<double>(envs) * (2 * 4 + 4 * 8 + 2 * 8), "the environments");
   words_ = Buffer<std::uint32_t>(context_, (observed ? 3 : 2) * envs);
   reals_ = Buffer<double>(context_, 4 * envs);
   counts_ = Buffer<std::uint64_t>(context_, 2 * envs);
-  launch_.key = core::PhiloxKey::from_seed(options.seed);
+  launch_.key = core::PhiloxKey::from_seed(seed);
   batch.state = words_.data();
   batch.age = words_.data() + envs;
   batch.observation = observed ? words_.data() + 2 * envs : nullptr;
@@ -96,7 +112,8 @@ Batch::Batch(Context context, const Mdp& mdp, const BatchOptions& options)
   batch.steps = counts_.data() + envs;
 }
 
-void Batch::restart(std::uint32_t round) {
+void Batch::restart(std::uint32_t round, std::uint32_t first_repeat) {
+  launch_.batch.first_repeat = first_repeat;
   launch_.round = round;
   launch_.first_step = 0;
 }
@@ -116,23 +133,34 @@ void Batch::run(const core::Dynamics& dynamics, std::uint64_t steps, detail::Rec
 }
 
 Statistics Batch::play(const core::Dynamics& dynamics, detail::Quota quota) {
+  while (!advance(dynamics, quota, steps_per_launch())) {
+    context_.report(fraction_of(quota, 0));
+  }
+  return statistics();
+}
+
+bool Batch::advance(const core::Dynamics& dynamics, detail::Quota quota, std::uint32_t steps) {
   launch_.dynamics = dynamics;
   launch_.quota = quota;
   launch_.record = {};
-  const std::uint64_t instances = view().envs / view().replicas;
-  const std::uint64_t episodes =
-      std::uint64_t{quota.episodes} * view().envs + quota.longer * instances;
-  while (true) {
-    launch(steps_per_launch());
-    const Statistics so_far = statistics();
-    if (so_far.episodes == episodes) return so_far;
-    context_.report(static_cast<double>(so_far.episodes) / static_cast<double>(episodes));
-  }
+  launch(steps);
+  return quota.set() && statistics().episodes == episodes_in(quota);
+}
+
+double Batch::fraction_of(detail::Quota quota, std::uint64_t steps) const {
+  if (!quota.set()) return static_cast<double>(launch_.first_step) / static_cast<double>(steps);
+  return static_cast<double>(statistics().episodes) / static_cast<double>(episodes_in(quota));
+}
+
+std::uint64_t Batch::episodes_in(detail::Quota quota) const {
+  const std::uint64_t groups = view().envs / view().replicas;
+  return std::uint64_t{quota.episodes} * view().envs + quota.longer * groups;
 }
 
 Statistics Batch::statistics() const {
   constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
-  const core::Totals totals = context_.engine()->summarize(view());
+  if (!totals_) totals_ = context_.engine()->summarize(view());
+  const core::Totals& totals = *totals_;
   const double episodes = totals.episodes > 0 ? static_cast<double>(totals.episodes) : kUnknown;
   return {.steps = totals.steps,
           .episodes = totals.episodes,
@@ -154,6 +182,7 @@ std::uint32_t Batch::steps_per_launch() const {
 
 void Batch::launch(std::uint32_t steps) {
   launch_.steps = steps;
+  totals_.reset();
   context_.engine()->advance(launch_);
   launch_.first_step += steps;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include <rollcast/buffer.hpp>
@@ -11,12 +12,22 @@
 
 namespace rollcast::simulate {
 
+inline constexpr std::uint64_t kMaxEpisodes = std::uint64_t{1} << 48;
+
+/// The replicas that share an instance's episodes. Lanes wait for the slowest of their group, which
+/// matters less the more episodes each plays; a GPU wants many lanes. The count must not depend on
+/// the back end, or the bits would.
+[[nodiscard]] std::uint64_t replicas_for(std::uint64_t episodes);
+
 /// Refuses a `count` of `what` that the model's instances cannot share equally.
 void check_shared_equally(std::string_view what, std::uint64_t count, std::uint64_t most,
                           const Mdp& mdp);
 
 /// A guess at the steps of an episode, good enough to choose a back end.
 [[nodiscard]] double guess_episode_length(const Mdp& mdp);
+
+/// Whether its horizon or its discount keeps every episode short enough to play.
+[[nodiscard]] bool cuts_episodes(const Mdp& mdp);
 
 /// Refuses a policy whose whole episodes could not be played to their end.
 void check_episodes_end(const Mdp& mdp, const Policy& policy);
@@ -29,17 +40,25 @@ void check_episodes_end(const Mdp& mdp, const Policy& policy);
 class Batch {
  public:
   Batch(Context context, const Mdp& mdp, const BatchOptions& options);
+  Batch(Context context, const Mdp& mdp, const core::Population& who, std::uint64_t seed);
 
-  /// Goes back to step 0, with the random words of `round`.
-  void restart(std::uint32_t round = 0);
+  /// Goes back to step 0, with the random words of `round` and of the repeats from this one on.
+  void restart(std::uint32_t round = 0, std::uint32_t first_repeat = 0);
 
   /// Adds the visits of all later steps to `visits`.
   void count_visits(const detail::VisitView& visits) { launch_.visits = visits; }
+  void take_lessons(const detail::LessonView& lessons) { launch_.lessons = lessons; }
 
   void run(const core::Dynamics& dynamics, std::uint64_t steps, detail::RecordView record = {});
 
   /// Runs a batch at step 0 until each environment has met `quota`.
   Statistics play(const core::Dynamics& dynamics, detail::Quota quota);
+
+  /// One launch. Returns whether each environment has met `quota`, if it is set.
+  bool advance(const core::Dynamics& dynamics, detail::Quota quota, std::uint32_t steps);
+  [[nodiscard]] std::uint32_t steps_per_launch() const;
+  /// How much is done of `quota` or, if that is not set, of `steps`.
+  [[nodiscard]] double fraction_of(detail::Quota quota, std::uint64_t steps) const;
 
   /// Both of these need a `run` first, if only of 0 steps.
   [[nodiscard]] Statistics statistics() const;
@@ -49,7 +68,7 @@ class Batch {
   [[nodiscard]] const Context& context() const { return context_; }
 
  private:
-  [[nodiscard]] std::uint32_t steps_per_launch() const;
+  [[nodiscard]] std::uint64_t episodes_in(detail::Quota quota) const;
   void launch(std::uint32_t steps);
 
   Context context_;
@@ -57,6 +76,7 @@ class Batch {
   Buffer<double> reals_;
   Buffer<std::uint64_t> counts_;
   detail::RolloutLaunch launch_{};
+  mutable std::optional<core::Totals> totals_;  ///< Since the last launch.
 };
 
 }  // namespace rollcast::simulate

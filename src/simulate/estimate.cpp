@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 #include <span>
@@ -14,19 +13,13 @@
 namespace rollcast {
 namespace {
 
-constexpr std::uint64_t kMaxEpisodes = std::uint64_t{1} << 48;
-
-/// The replicas that share an instance's episodes. Lanes wait for the slowest of their group, which
-/// matters less the more episodes each plays; a GPU wants many lanes. The count must not depend on
-/// the back end, or the bits would.
-std::uint64_t replicas_for(std::uint64_t episodes) {
-  constexpr std::uint64_t kEpisodesEach = 64;
-  constexpr std::uint64_t kFewest = 256;
-  constexpr std::uint64_t kMost = 1U << 20;
-  return std::min(episodes, std::clamp(std::bit_floor(episodes / kEpisodesEach), kFewest, kMost));
-}
-
 double square(double x) { return x * x; }
+
+/// Their sum, for an estimate with one episode of each instance.
+double squared_deviations(const Estimate& estimate) {
+  const auto count = static_cast<double>(estimate.episodes);
+  return count > 1 ? square(estimate.standard_error) * count * (count - 1) : 0;
+}
 
 /// Fills in the standard error, from how the replicas of each instance differ in their means.
 /// Unlike a sum of squares, that keeps its digits when returns lie far from 0.
@@ -40,7 +33,7 @@ void measure_spread(const simulate::Batch& batch, detail::Quota quota, Estimate&
     const auto own = std::span(sums).subspan(first, view.replicas);
     const double mean = std::accumulate(own.begin(), own.end(), 0.0) / episodes;
     for (std::uint32_t replica = 0; replica < view.replicas; ++replica) {
-      const double played = quota.episodes + (replica < quota.longer ? 1 : 0);
+      const double played = quota.of(replica);
       within += played * square(own[replica] / played - mean);
     }
     between += square(mean - result.mean_return);
@@ -55,10 +48,20 @@ void measure_spread(const simulate::Batch& batch, detail::Quota quota, Estimate&
 }  // namespace
 
 Estimate& Estimate::operator+=(const Estimate& part) {
-  const double sum_error = std::hypot(standard_error * static_cast<double>(episodes),
-                                      part.standard_error * static_cast<double>(part.episodes));
+  const auto own = static_cast<double>(episodes);
+  const auto more = static_cast<double>(part.episodes);
+  const double all = own + more;
+  if (episodes == instances && part.episodes == part.instances) {
+    // The error is then the spread of the instances, which the two means add to.
+    const double between =
+        own * more > 0 ? square(part.mean_return - mean_return) * own * more / all : 0;
+    standard_error = std::sqrt((squared_deviations(*this) + squared_deviations(part) + between) /
+                               (all - 1) / all);
+  } else {
+    standard_error = std::hypot(standard_error * own, part.standard_error * more) / all;
+  }
   Statistics::operator+=(part);
-  standard_error = sum_error / static_cast<double>(episodes);
+  instances += part.instances;
   instance_returns.insert(instance_returns.end(), part.instance_returns.begin(),
                           part.instance_returns.end());
   backend = part.backend;
@@ -67,12 +70,12 @@ Estimate& Estimate::operator+=(const Estimate& part) {
 
 Estimate estimate(const Context& context, const Mdp& mdp, const Policy& policy,
                   const EstimateOptions& options) {
-  simulate::check_shared_equally("episodes", options.episodes, kMaxEpisodes, mdp);
+  simulate::check_shared_equally("episodes", options.episodes, simulate::kMaxEpisodes, mdp);
   policy.check_fits(mdp);
   simulate::check_episodes_end(mdp, policy);
 
   const std::uint64_t episodes = options.episodes / mdp.instances();
-  const std::uint64_t replicas = replicas_for(episodes);
+  const std::uint64_t replicas = simulate::replicas_for(episodes);
   const std::uint64_t envs = replicas * mdp.instances();
   const detail::Quota quota{.episodes = static_cast<std::uint32_t>(episodes / replicas),
                             .longer = static_cast<std::uint32_t>(episodes % replicas)};
@@ -82,6 +85,7 @@ Estimate estimate(const Context& context, const Mdp& mdp, const Policy& policy,
   const simulate::PackedDynamics dynamics(chosen, mdp, policy);
   Estimate result{batch.play(dynamics.view(), quota)};
   measure_spread(batch, quota, result);
+  result.instances = mdp.instances();
   result.backend = chosen.backend();
   return result;
 }

@@ -9,27 +9,29 @@
 #include <rollcast/policy.hpp>
 
 #include "simulate/alias_table.hpp"
+#include "simulate/packed_rules.hpp"
 
 namespace rollcast::simulate {
 
 /// Owns the tables of a core::Dynamics in the memory of a back end, which also builds them.
 class PackedDynamics {
  public:
-  /// For the caller's actions: a row of outcomes is a (state, action), and there are no rules.
+  /// Has no table of outcomes until `set_policies`.
   PackedDynamics(Context context, Mdp mdp);
   PackedDynamics(Context context, Mdp mdp, const Policy& policy);
 
-  /// Repacks only what depends on the policy.
-  void set_policy(const Policy& policy);
+  /// A row of outcomes is a (state, action), and there are no rules.
+  [[nodiscard]] static PackedDynamics for_given_actions(Context context, Mdp mdp);
+
+  /// Repacks only what depends on the policy. `policies` are on the host, with a table for each
+  /// (repeat, instance). Unless it `may_fold`, another can act in its place.
+  void set_policies(const core::PolicyView& policies, bool may_fold);
 
   [[nodiscard]] core::Dynamics view() const;
 
  private:
-  void pack_model();
   void pack_unfolded();
-  /// Returns the number of rules of each instance, or 0 if instances share them.
-  std::uint32_t pack_rules(const Policy& policy);
-  void pack_instances(std::uint32_t rules_each);
+  void pack_instances(std::uint32_t groups);
 
   Context context_;
   Mdp mdp_;
@@ -44,10 +46,8 @@ class PackedDynamics {
   bool unfolded_ = false;
 
   bool follows_policy_ = false;
-  Buffer<std::uint32_t> rules_;
-  std::uint32_t rules_per_step_ = 0;
+  PackedRules rules_;
   bool observes_ = false;
-  AliasTable mixtures_;
   Buffer<std::uint32_t> instances_;
 };
 

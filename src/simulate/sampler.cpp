@@ -19,7 +19,7 @@ namespace rollcast {
 struct Sampler::State {
   Context context;
   Mdp mdp;
-  simulate::PackedDynamics dynamics{context, mdp};
+  simulate::PackedDynamics dynamics = simulate::PackedDynamics::for_given_actions(context, mdp);
   core::PhiloxKey key;
   std::uint64_t next_query;
 

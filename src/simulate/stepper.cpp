@@ -56,7 +56,7 @@ struct Stepper::State {
   Context context;
   Mdp mdp;
   core::Population who;
-  simulate::PackedDynamics dynamics{context, mdp};
+  simulate::PackedDynamics dynamics = simulate::PackedDynamics::for_given_actions(context, mdp);
   detail::StepLaunch launch{};
   detail::StepperView& batch = launch.batch;
 

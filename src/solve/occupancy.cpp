@@ -29,7 +29,7 @@ std::vector<core::VisitAccuracy> sweep(const Context& context, const Mdp& mdp, c
   const bool gathers = exact::team_for(chosen, mdp.instances(), effort) != exact::Team::kThread;
   const exact::InflowIndex inflows =
       gathers ? exact::InflowIndex(chosen, mdp, policy) : exact::InflowIndex();
-  const model::PolicyCopy rules(chosen, policy);
+  const model::PolicyCopy rules(chosen, policy.view());
   exact::Mirror<double> visits(chosen, result.visits);
   const core::OccupancyTask task{.model = mdp.view(chosen),
                                  .objective = objective,

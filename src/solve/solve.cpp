@@ -61,7 +61,7 @@ class ValueFinder {
 
   void sweep_for(const Policy& policy, bool counts_steps) {
     if (!exact::can_sweep(mdp_)) return;
-    const model::PolicyCopy copy(context_, policy);
+    const model::PolicyCopy copy(context_, policy.view());
     sweep(core::ValueTask<core::PolicyAction>{.rule = {copy.view()}, .counts_steps = counts_steps});
   }
 

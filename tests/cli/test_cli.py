@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import os
 import subprocess
 import tempfile
@@ -85,7 +86,46 @@ class Commands(unittest.TestCase):
     def test_dagger_shows_its_rounds_and_the_grid(self):
         options = ("dagger", "gridworld", "--horizon", 5, "--rounds", 3, "--envs", 2)
         self.assertEqual([r["labels"] for r in results(*options)["rounds"]], [10, 20, 30])
-        self.assertRegex(run(*options).stdout, r"(?s)round +value +labels.*[→↓].*per second")
+        self.assertRegex(run(*options).stdout, r"(?s)round +beta +value.*[→↓].*per second")
+
+    def test_clone_writes_labels_that_it_can_learn_from_again(self):
+        labels = self.out.with_suffix(".npz")
+        first = results("clone", "frozenlake", "--episodes", 50, "--noise", 0.2, "--data", labels)
+        again = results("clone", "frozenlake", "--from", labels)
+        self.assertEqual((again["value"], again["labels"]), (first["value"], first["labels"]))
+
+    def test_a_data_set_tells_the_label_from_the_action(self):
+        options = ("--rounds", 2, "--beta", "exponential:0", "--data", self.out, "--trajectories")
+        seen = results("dagger", self.model, "--expert", "uniform", "--envs", 40, *options)
+        rows = self.written()
+        self.assertEqual(len(rows), seen["labels"])
+        for row in rows:
+            self.assertEqual(row["expert_acted"], {"0": "1", "1": "0"}[row["round"]])
+            self.assertEqual(row["reward"], {"walk": "-3", "bus": "-1"}[row["action"]])
+        differing = {row["round"] for row in rows if row["label"] != row["action"]}
+        self.assertEqual(differing, {"1"})
+
+    def test_dagger_goes_on_from_its_checkpoint(self):
+        options = ("dagger", "frozenlake", "--envs", 20, "--repeats", 3, "--beta", "linear:3")
+        saving = (*options, "--checkpoint", self.out.with_suffix(".npz"))
+        results(*saving, "--rounds", 2)
+        resumed, whole = results(*saving, "--rounds", 5), results(*options, "--rounds", 5)
+        for key in ("rounds", "value", "digest", "queries"):
+            self.assertEqual(resumed[key], whole[key])
+        self.assertIn("another set of options", run(*saving, "--seed", 1).stderr)
+
+    def test_errors_compound_on_the_tightrope_as_published(self):
+        def gaps(command, *options):
+            models = [f"tightrope:horizon={horizon}" for horizon in (8, 16, 32, 64)]
+            return [results(command, m, *options, "--repeats", 200)["gap"] for m in models]
+
+        cloned = gaps("clone", "--episodes", 2000)
+        learned = gaps("dagger", "--rounds", 20, "--envs", 100)
+        published = [0.027, 0.099, 0.38, 1.47, 0.012, 0.025, 0.051, 0.10]
+        for gap, expected in zip(cloned + learned, published, strict=True):
+            self.assertAlmostEqual(gap / expected, 1, delta=0.1)
+        self.assertGreater(math.log(cloned[-1] / cloned[0], 8), 1.8)
+        self.assertLess(math.log(learned[-1] / learned[0], 8), 1.2)
 
     def test_a_family_in_chunks_gives_what_its_parts_give(self):
         def run_on(first, count):
@@ -137,6 +177,10 @@ class Commands(unittest.TestCase):
             (("rollout", "gridworld", "--backend", "tpu"), "tpu"),
             (("rollout", "gridworld", "--stepz", 3), "--stepz"),
             (("evaluate", "gridworld"), "never end"),
+            (("dagger", "frozenlake", "--beta", "fast"), "--beta is 'fast'"),
+            (("dagger", "frozenlake", "--max-queries", 3), "3 of the 3 queries are left"),
+            (("clone", "frozenlake", "--learner", "softmax"), "--features"),
+            (("clone", "frozenlake", "--episodes", "1e12", "--out", "policy.xls"), ".xls"),
             (("simulate",), "simulate"),
         ]:
             with self.subTest(arguments):

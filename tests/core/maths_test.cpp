@@ -28,7 +28,7 @@ TEST(Maths, UnitIsAboveZeroAndNeverFalls) {
 }
 
 TEST(Maths, LogIsRightToAFewLastPlaces) {
-  EXPECT_EQ(core::log_of(1), 0);
+  EXPECT_EQ(core::log_of(1.0F), 0);
   const auto check = [](std::uint32_t first, std::uint32_t last, std::uint32_t stride) {
     for (std::uint32_t bits = first; bits <= last; bits += stride) {
       const auto x = core::bits_as<float>(bits);
@@ -78,6 +78,15 @@ TEST(Maths, NormalFollowsTheBellCurve) {
   EXPECT_TRUE(follows(seen, expected));
   EXPECT_NEAR(sum / kDraws, 0, 4 / std::sqrt(kDraws));
   EXPECT_NEAR(squares / kDraws, 1, 4 * std::sqrt(2.0 / kDraws));
+}
+
+TEST(Maths, Float64LogAndExpAreRightToRounding) {
+  for (int i = -7000; i <= 7000; ++i) {
+    const double x = i * 0.0999;
+    EXPECT_NEAR(core::exp_of(x) / std::exp(x), 1, 1e-15) << x;
+    EXPECT_NEAR(core::log_of(std::exp(x)), x, 1e-15 * std::max(1.0, std::abs(x))) << x;
+  }
+  EXPECT_EQ(core::exp_of(-1e300), core::exp_of(-700.0));
 }
 
 }  // namespace

@@ -45,8 +45,8 @@ TEST(Stream, EveryPartOfAnAddressGivesOtherWords) {
     for (const std::uint64_t instance : numbers) {
       for (const std::uint64_t replica : numbers) {
         for (std::uint32_t i = 0; i < 32; ++i) {
-          const auto stream = Stream<std::uint32_t>::open(
-              key, i % 2, [&](std::uint32_t) { return Identity{instance, replica}; });
+          const auto stream =
+              Stream<std::uint32_t>::open(key, i % 2, Identity{instance, replica}.words());
           const Block block = stream.block(key, numbers.begin()[i / 8], Purpose(i / 2 % 4));
           seen.insert(std::uint64_t{block.word[0]} << 32 | block.word[1]);
           ++addresses;

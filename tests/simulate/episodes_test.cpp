@@ -122,15 +122,19 @@ TEST(Estimate, DoesNotTakeTheDifferencesOfInstancesForNoise) {
 
 TEST(Estimate, AddsUpOverChunksOfInstances) {
   const Mdp batch = test::random_batch({}, 5).with_horizon(7);
-  const Estimate whole = estimate(Context::cpu(), batch, Policy::uniform(), {5000});
-  Estimate sum;
-  sum += estimate(Context::cpu(), batch.slice(0, 2), Policy::uniform(), {2000});
-  sum += estimate(Context::cpu(), batch.slice(2, 3), Policy::uniform(), {3000});
-  EXPECT_EQ(sum.digest, whole.digest);
-  EXPECT_EQ(sum.instance_returns, whole.instance_returns);
-  EXPECT_NEAR(sum.mean_return, whole.mean_return, 1e-12);
-  EXPECT_NEAR(sum.mean_length, whole.mean_length, 1e-12);
-  EXPECT_NEAR(sum.standard_error, whole.standard_error, 1e-12);
+  for (const std::uint64_t each : {1000, 1}) {
+    const auto of = [&](const Mdp& part) {
+      return estimate(Context::cpu(), part, Policy::uniform(), {each * part.instances()});
+    };
+    const Estimate whole = of(batch);
+    Estimate sum;
+    for (const Mdp& part : {batch.slice(0), batch.slice(1, 3), batch.slice(4)}) sum += of(part);
+    EXPECT_EQ(sum.digest, whole.digest);
+    EXPECT_EQ(sum.instance_returns, whole.instance_returns);
+    EXPECT_NEAR(sum.mean_return, whole.mean_return, 1e-12);
+    EXPECT_NEAR(sum.mean_length, whole.mean_length, 1e-12);
+    EXPECT_NEAR(sum.standard_error, whole.standard_error, 1e-12);
+  }
 }
 
 TEST(Simulator, HasNoMeansBeforeAnEpisodeEnds) {

@@ -48,7 +48,7 @@ struct OutcomeSource {
   }
 };
 
-/// A row for each (instance, step, state): the joint distribution of action and outcome.
+/// A row for each (repeat, instance, step, state): the joint distribution of action and outcome.
 struct FoldedSource {
   ModelView model;
   PolicyView policy;
@@ -59,12 +59,14 @@ struct FoldedSource {
 
   [[nodiscard]] ROLLCAST_INLINE std::uint32_t codes() const { return code.count(); }
   [[nodiscard]] ROLLCAST_INLINE std::size_t rows() const {
-    return std::size_t{model.instances} * model.steps * model.states;
+    const std::size_t tables = policy.tables > 1 ? policy.tables : model.instances;
+    return tables * model.steps * model.states;
   }
 
   template <class Visit>
   ROLLCAST_INLINE void for_each(std::uint32_t row, const Visit& visit) const {
-    const std::size_t first = std::size_t{row} * model.actions;
+    const std::uint32_t per_repeat = model.instances * model.steps * model.states;
+    const std::size_t first = std::size_t{row % per_repeat} * model.actions;
     const std::uint32_t rule = policy.rule(row / model.states / model.steps, 0, row % model.states);
     policy.for_each_action(rule, model, first, [&](std::uint32_t action, double share) {
       // Only at steps past the horizon may a policy name an action that is not there.

@@ -35,15 +35,49 @@ ROLLCAST_INLINE std::uint64_t absorb(std::uint64_t hash, std::uint64_t word) {
   return product ^ product >> 32;
 }
 
-/// Who the environments of a batch are. They are ordered by instance, then replica.
+/// Some environments in a row, as lanes.
+template <class W>
+struct Members {
+  W group;       ///< The number of their (repeat, instance) within the batch.
+  Quad<W> name;  ///< The words of their Identity.
+};
+
+/// Who the environments of a batch are. They are ordered by repeat, instance, then replica.
 struct Population {
   std::uint32_t envs;
-  std::uint32_t replicas;  ///< Of each instance.
+  std::uint32_t replicas;  ///< Of each instance, in each repeat.
+  std::uint32_t instances;
+  std::uint32_t first_repeat;
   std::uint64_t first_instance;
   std::uint64_t first_replica;
 
+  [[nodiscard]] ROLLCAST_INLINE std::uint32_t instance_of(std::uint32_t env) const {
+    return env / replicas % instances;
+  }
+
   [[nodiscard]] ROLLCAST_INLINE Identity identity(std::uint32_t env) const {
-    return {.instance = first_instance + env / replicas, .replica = first_replica + env % replicas};
+    return {.instance = first_instance + instance_of(env),
+            .replica = first_replica + env % replicas,
+            .repeat = first_repeat + env / replicas / instances};
+  }
+
+  template <class W>
+  [[nodiscard]] ROLLCAST_INLINE Members<W> members(std::uint32_t env) const {
+    using Traits = LaneTraits<W>;
+    const Identity first = identity(env);
+    const bool alike =
+        env % replicas + Traits::kCount <= replicas && first.word(0) <= ~0U - (Traits::kCount - 1);
+    if (Traits::kCount == 1 || alike) {
+      const W replica = W(first.word(0)) + Traits::generate([](std::uint32_t i) { return i; });
+      return {W(env / replicas), {{replica, W(first.word(1)), W(first.word(2)), W(first.word(3))}}};
+    }
+    Identity each[Traits::kCount];
+    for (std::uint32_t i = 0; i < Traits::kCount; ++i) each[i] = identity(env + i);
+    const auto word = [&](int w) {
+      return Traits::generate([&](std::uint32_t i) { return each[i].word(w); });
+    };
+    return {Traits::generate([&](std::uint32_t i) { return (env + i) / replicas; }),
+            {{word(0), word(1), word(2), word(3)}}};
   }
 };
 
@@ -61,7 +95,8 @@ struct BatchView : Population {
 
   [[nodiscard]] ROLLCAST_INLINE Totals totals(std::uint32_t env) const {
     const Identity who = identity(env);
-    std::uint64_t hash = absorb(absorb(1, who.instance), who.replica);
+    std::uint64_t hash =
+        absorb(absorb(1, who.instance) + (std::uint64_t{who.repeat} << 32), who.replica);
     hash = absorb(hash, std::uint64_t{state[env]} << 32 | age[env]);
     if (observation != nullptr) hash = absorb(hash, observation[env]);
     hash = absorb(absorb(hash, episodes[env]), steps[env]);

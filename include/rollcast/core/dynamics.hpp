@@ -67,6 +67,15 @@ struct Move {
   }
 };
 
+/// The action that `rule` takes. `mixtures` is empty if every rule is an action.
+template <class W>
+[[nodiscard]] ROLLCAST_INLINE W act_on(const W& rule, const AliasView& mixtures, const W& word) {
+  const Mask<W> mixed = W(kMixtureBit - 1) < rule;
+  if (mixtures.slots == nullptr || !any(mixed)) return rule;
+  const W mixture = select(mixed, rule - W(kMixtureBit), W(0U));
+  return select(mixed, mixtures.draw(mixture, word).code, rule);
+}
+
 /// A model, and perhaps a policy, packed for sampling.
 ///
 /// A policy that depends on the state alone is folded into the model: a row of `outcomes` is then a
@@ -80,7 +89,7 @@ struct Dynamics {
   std::uint32_t actions;
   double discount;
 
-  const std::uint32_t* instances;  ///< [instance], the four words of an Instance.
+  const std::uint32_t* instances;  ///< [repeat][instance], the four words of an Instance.
   AliasView starts;  ///< Empty if every instance has one start state, and no observation.
 
   /// [outcome][reward, deviation, observation, unused], if the model is `noisy` or `observed`. The
@@ -117,17 +126,19 @@ struct Dynamics {
     return {drawn.code, drawn.payload};
   }
 
-  /// One step of the policy, `age` steps into an episode.
-  template <bool kPlain, class W>
+  /// One step of the policy, `age` steps into an episode. Unless the policy is folded,
+  /// `overrule(action)` has the last word.
+  template <bool kPlain, class W, class Overrule>
   [[nodiscard]] ROLLCAST_INLINE Move<W> move(const Instance<W>& instance, const W& state,
                                              const W& observation, const W& age,
-                                             const W& action_word, const W& outcome_word) const {
+                                             const W& action_word, const W& outcome_word,
+                                             const Overrule& overrule) const {
     W row = state;
     W action(0U);
     if (!kPlain && rules != nullptr) {
       W rule = instance.first_rule + age * W(rules_per_step);
       rule = rules_observe ? rule + observation : rule + state;
-      action = act(gather(rules, rule), action_word);
+      action = overrule(act_on(gather(rules, rule), mixtures, action_word));
       row = state * W(actions) + action;
     }
     Move<W> drawn = draw<kPlain>(instance.first_row, row, age, outcome_word);
@@ -162,14 +173,6 @@ struct Dynamics {
       made.next.observation = read.word[2];
     }
     return made;
-  }
-
-  template <class W>
-  [[nodiscard]] ROLLCAST_INLINE W act(const W& rule, const W& word) const {
-    const Mask<W> mixed = W(kMixtureBit - 1) < rule;
-    if (!draws_actions() || !any(mixed)) return rule;
-    const W mixture = select(mixed, rule - W(kMixtureBit), W(0U));
-    return select(mixed, mixtures.draw(mixture, word).code, rule);
   }
 };
 

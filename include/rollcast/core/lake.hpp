@@ -86,9 +86,10 @@ struct FindCrossings {
   ROLLCAST_INLINE void operator()(std::uint32_t slot) const {
     // Counting cells rather than maps makes giving up take about as long at any density.
     std::int64_t patience = (std::int64_t{1} << 21) + std::int64_t{16} * lakes.lake.cells();
+    constexpr std::uint32_t kMostAttempts = 1U << 20;
     std::uint32_t attempt = 1;
-    while (patience > 0 && !crosses(slot, attempt, patience)) ++attempt;
-    attempts[slot] = patience > 0 ? attempt : kNoCrossing;
+    while (patience > 0 && attempt < kMostAttempts && !crosses(slot, attempt, patience)) ++attempt;
+    attempts[slot] = patience > 0 && attempt < kMostAttempts ? attempt : kNoCrossing;
   }
 
   [[nodiscard]] ROLLCAST_INLINE bool crosses(std::uint32_t slot, std::uint32_t attempt,

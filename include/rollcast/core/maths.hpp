@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 
 #include <rollcast/core/config.hpp>
 #include <rollcast/core/lanes.hpp>
@@ -28,12 +29,41 @@ ROLLCAST_INLINE float log_of(float x) {
   const float z = (m - 1) / (m + 1);
   const float w = z * z;
   const float series = 2 + w * (2.0F / 3 + w * (2.0F / 5 + w * (2.0F / 7 + w * (2.0F / 9))));
-  return static_cast<float>(exponent) * 0.693147181F + z * series;
+  return static_cast<float>(exponent) * std::numbers::ln2_v<float> + z * series;
+}
+
+/// The same in float64.
+ROLLCAST_INLINE double log_of(double x) {
+  constexpr std::int64_t kSqrtHalf = 0x3FE6A09E667F3BCD;
+  const auto bits = bits_as<std::int64_t>(x);
+  const std::int64_t exponent = (bits - kSqrtHalf) >> 52;
+  const auto m = bits_as<double>(bits - exponent * (std::int64_t{1} << 52));
+  const double z = (m - 1) / (m + 1);
+  double series = 0;
+  ROLLCAST_UNROLL
+  for (int power = 21; power > 0; power -= 2) series = series * (z * z) + 2.0 / power;
+  return static_cast<double>(exponent) * std::numbers::ln2 + z * series;
+}
+
+/// e^x for x up to 700. Below -700 it stays at e^-700.
+ROLLCAST_INLINE double exp_of(double x) {
+  // x = n log 2 + r with |r| <= log(2) / 2. Adding kRounder leaves n in the low bits.
+  constexpr double kRounder = 0x1.8p52;
+  constexpr double kLn2High = 0x1.62E42FEEp-1;
+  constexpr double kLn2Low = 0x1.A39EF35793C76p-33;
+  x = x < -700 ? -700 : x;
+  const double shifted = x * std::numbers::log2e + kRounder;
+  const double n = shifted - kRounder;
+  const double r = x - n * kLn2High - n * kLn2Low;
+  double series = 1;
+  ROLLCAST_UNROLL
+  for (int power = 13; power > 0; --power) series = 1 + series * (r * (1.0 / power));
+  return series * bits_as<double>((bits_as<std::uint64_t>(shifted) + 1023) << 52);
 }
 
 /// cos(pi * x) for x from 0 to 1, as the Taylor series of a sine.
 ROLLCAST_INLINE float cos_pi(float x) {
-  const float a = (0.5F - x) * 3.14159265F;
+  const float a = (0.5F - x) * std::numbers::pi_v<float>;
   const float w = a * a;
   const float tail = -1.0F / 5040 + w * (1.0F / 362880 + w * (-1.0F / 39916800));
   return a * (1 + w * (-1.0F / 6 + w * (1.0F / 120 + w * tail)));

@@ -83,7 +83,8 @@ struct WriteRules {
     std::uint32_t rule = policy.rule(table, step, state);
     if (rule == kUniformRule) {
       const std::size_t own =
-          one_uniform_rule ? 0 : model.first_row(table, step, state) / model.actions;
+          one_uniform_rule ? 0
+                           : model.first_row(table % model.instances, step, state) / model.actions;
       rule = kMixtureBit | (policy.mixtures + static_cast<std::uint32_t>(own));
     }
     rules[i] = rule;
@@ -128,10 +129,11 @@ ROLLCAST_INLINE std::uint32_t steps_that_matter(double discount, double largest_
   return steps + 1;
 }
 
-/// For each instance, its words in Dynamics::instances.
+/// For each (repeat, instance), its words in Dynamics::instances.
 struct WriteInstances {
   ModelView model;
   std::uint32_t rows_each;
+  bool folded;  ///< Then each repeat has rows of its own.
   std::uint32_t rules_each;
   bool draws_starts;
   std::uint32_t horizon;
@@ -140,14 +142,15 @@ struct WriteInstances {
   const double* largest;  ///< From FindLargestReward.
   std::uint32_t* instances;
 
-  ROLLCAST_INLINE void operator()(std::uint32_t instance) const {
+  ROLLCAST_INLINE void operator()(std::uint32_t group) const {
+    const std::uint32_t instance = group % model.instances;
     double most = 0;
     for (std::uint32_t i = instance * parts; i < (instance + 1) * parts; ++i) {
       most = largest[i] > most ? largest[i] : most;
     }
-    std::uint32_t* to = instances + 4 * std::size_t{instance};
-    to[0] = instance * rows_each;
-    to[1] = instance * rules_each;
+    std::uint32_t* to = instances + 4 * std::size_t{group};
+    to[0] = (folded ? group : instance) * rows_each;
+    to[1] = group * rules_each;
     to[2] = draws_starts ? instance : model.start_state[instance];
     const std::uint32_t steps = parts > 0 ? steps_that_matter(discount, most) : horizon;
     to[3] = steps > 0 ? steps : ~0U;

@@ -23,19 +23,27 @@ enum class Purpose : std::uint8_t {
   kNoiseRadius,
   kNoiseAngle,
   kGenerate,
-  kQuery
+  kQuery,
+  kLabel,
+  kCoin
 };
 
 /// Who an environment is, whatever its place in a batch.
 struct Identity {
   std::uint64_t instance;
   std::uint64_t replica;
+  std::uint32_t repeat = 0;  ///< Of an experiment that is run many times over.
 
   /// Word `i` of the counter that names this environment.
   [[nodiscard]] ROLLCAST_INLINE std::uint32_t word(int i) const {
     if (i == 0) return static_cast<std::uint32_t>(replica);
     if (i == 1) return static_cast<std::uint32_t>(instance);
-    return static_cast<std::uint32_t>(replica >> 32 | instance >> 32 << 16);
+    if (i == 2) return static_cast<std::uint32_t>(replica >> 32 | instance >> 32 << 16);
+    return repeat;
+  }
+
+  [[nodiscard]] ROLLCAST_INLINE Quad<std::uint32_t> words() const {
+    return {{word(0), word(1), word(2), word(3)}};
   }
 };
 
@@ -47,14 +55,10 @@ template <class W>
 struct Stream {
   Quad<W> origin;
 
-  /// `identity(lane)` gives each lane's Identity.
-  template <class Identify>
+  /// `name` holds the words of each lane's Identity.
   ROLLCAST_INLINE static Stream open(const PhiloxKey& key, std::uint32_t round,
-                                     const Identify& identity) {
-    const auto word = [&](int i) {
-      return LaneTraits<W>::generate([&](std::uint32_t lane) { return identity(lane).word(i); });
-    };
-    Quad<W> origin = philox(key, Quad<W>{{word(0), word(1), word(2), W(0U)}});
+                                     const Quad<W>& name) {
+    Quad<W> origin = philox(key, name);
     origin.word[2] = origin.word[2] ^ W(round);
     return {origin};
   }

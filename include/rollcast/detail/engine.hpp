@@ -17,6 +17,14 @@ struct StepLaunch;
 /// Whether a launch met an action that it could not take. A GPU cannot say until it is waited for.
 enum class Refusals : std::uint8_t { kNone, kSome, kUnknown };
 
+/// A counter that is not 0.
+struct Tally {
+  std::uint64_t index;
+  std::uint64_t count;
+};
+
+inline constexpr std::uint32_t kNoWord = ~0U;
+
 /// What a back end provides: its memory, and a way to run each kind of launch.
 /// Calls may return before their work is done, but take effect in order.
 class Engine {
@@ -55,6 +63,12 @@ class Engine {
   [[nodiscard]] virtual std::uint64_t sizes_to_offsets(std::uint32_t* sizes, std::size_t count) = 0;
   /// Waits for the result; 0 if there are no words.
   [[nodiscard]] virtual std::uint32_t largest(const std::uint32_t* words, std::size_t count) = 0;
+  /// Writes those of `size` counters that are not 0 to `tallies`, in order, unless that is null.
+  /// Waits, and returns how many there are.
+  virtual std::size_t find_tallies(const std::uint64_t* counts, std::size_t size,
+                                   Tally* tallies) = 0;
+  /// Sorts the distinct words other than kNoWord to the front. Waits, and returns their number.
+  [[nodiscard]] virtual std::size_t keep_distinct(std::uint32_t* words, std::size_t count) = 0;
 };
 
 struct CudaSettings {

@@ -9,21 +9,23 @@
 #include <rollcast/core/lanes.hpp>
 #include <rollcast/detail/rollout_launch.hpp>
 
-// An observer sees every step of a launch. None of them changes what is drawn.
+// An observer sees every step of a launch. None of them changes what is drawn, but for a Pupil's
+// teacher, when it acts.
 namespace rollcast::detail {
 
 template <class W>
 struct Observed {
   std::uint32_t step;  ///< Counted from the launch's first.
   std::uint32_t env;   ///< Of lane 0.
-  const W& instance;
+  const W& group;      ///< The (repeat, instance).
   const W& state;
   const W& observation;
   bool has_observation;
   const W& age;
   const core::Move<W>& move;
   const core::Mask<W>& ended;
-  const core::Mask<W>& active;  ///< False once a lane has met its quota.
+  const core::Mask<W>& active;    ///< False once a lane has met its quota.
+  const core::Advice<W>& advice;  ///< Set for a Pupil alone.
 };
 
 /// Leaves only the statistics that every launch keeps.
@@ -65,19 +67,64 @@ inline constexpr bool kRecords = false;
 template <class Index>
 inline constexpr bool kRecords<Recorder<Index>> = true;
 
+template <class W>
+ROLLCAST_INLINE W visit_index(const VisitView& visits, const Observed<W>& seen) {
+  return seen.group * W(visits.per_instance) + seen.age * W(visits.per_step) + seen.state;
+}
+
 /// `Counts` is the back end's way to add 1 at an index of the launch's VisitView.
-template <class Counts>
+template <class Counts, bool kQuota>
 struct VisitCounter {
+  static constexpr bool kObeysQuota = kQuota;
+  Counts counts;
+
+  template <class W>
+  ROLLCAST_INLINE void operator()(const RolloutLaunch& launch, const Observed<W>& seen) const {
+    if constexpr (kQuota) {
+      counts.add(visit_index(launch.visits, seen), seen.active);
+    } else {
+      counts.add(visit_index(launch.visits, seen));
+    }
+  }
+};
+
+/// Takes the advice of the launch's teacher, and counts and records it.
+template <class Counts>
+struct Pupil {
   static constexpr bool kObeysQuota = true;
   Counts counts;
 
   template <class W>
   ROLLCAST_INLINE void operator()(const RolloutLaunch& launch, const Observed<W>& seen) const {
-    const VisitView& to = launch.visits;
-    counts.add(seen.instance * W(to.per_instance) + seen.age * W(to.per_step) + seen.state,
+    using core::select;
+    using core::store;
+    const LessonView& lessons = launch.lessons;
+    const W visit = visit_index(launch.visits, seen);
+    counts.add(lessons.labels > 0 ? visit * W(lessons.labels) + seen.advice.label : visit,
                seen.active);
+    if (lessons.record == nullptr) return;
+    const auto keep = [&](LessonWord word, const W& lanes) {
+      const std::size_t row = std::size_t{seen.step} * kLessonWords + word;
+      store(lessons.record + row * launch.batch.envs + seen.env, lanes);
+    };
+    const auto flag = [](const core::Mask<W>& holds, std::uint32_t bit) {
+      return select(holds, W(bit), W(0U));
+    };
+    keep(kAge, seen.age);
+    keep(kState, seen.state);
+    keep(kLabel, seen.advice.label);
+    keep(kAction, seen.move.action);
+    keep(kReward, seen.move.reward);
+    keep(kNextState, seen.move.next.state);
+    keep(kFlags, flag(seen.active, kActive) | flag(seen.move.terminated, kTerminated) |
+                     flag(seen.ended, kEnded) | flag(seen.advice.acts, kExpertActed));
   }
 };
+
+template <class Observer>
+inline constexpr bool kIsTaught = false;
+template <class Counts>
+inline constexpr bool kIsTaught<Pupil<Counts>> = true;
 
 /// The list of fused loops. Calls `run(plain, observer)` with the types that `launch` needs.
 template <class Counts, class Run>
@@ -95,8 +142,12 @@ void dispatch(const RolloutLaunch& launch, const Counts& counts, const Run& run)
     with(Recorder<std::uint16_t>{});
   } else if (launch.record.index_bytes == 4) {
     run(std::false_type{}, Recorder<std::uint32_t>{});  // Indices this wide are never plain.
+  } else if (launch.lessons.set) {
+    run(std::false_type{}, Pupil<Counts>{counts});
+  } else if (launch.visits.counts != nullptr && !launch.quota.set() && launch.dynamics.plain()) {
+    run(std::true_type{}, VisitCounter<Counts, false>{counts});
   } else if (launch.visits.counts != nullptr) {
-    with(VisitCounter<Counts>{counts});
+    with(VisitCounter<Counts, true>{counts});
   } else if (launch.quota.set()) {
     with(Unobserved<true>{});
   } else {

@@ -6,6 +6,7 @@
 #include <rollcast/core/config.hpp>
 #include <rollcast/core/dynamics.hpp>
 #include <rollcast/core/philox.hpp>
+#include <rollcast/core/teacher.hpp>
 
 namespace rollcast::detail {
 
@@ -18,6 +19,9 @@ struct Quota {
   std::uint32_t longer = 0;  ///< This many replicas of each instance play one more.
 
   [[nodiscard]] ROLLCAST_INLINE bool set() const { return episodes > 0; }
+  [[nodiscard]] ROLLCAST_INLINE std::uint32_t of(std::uint32_t replica) const {
+    return episodes + (replica < longer ? 1 : 0);
+  }
 };
 
 /// Where a launch writes its transitions, as [step][environment] from the launch's first step.
@@ -33,12 +37,33 @@ struct RecordView {
   std::uint8_t* truncated = nullptr;
 };
 
-/// Where a launch adds up its visits, as [instance][step][state].
+/// Where a launch adds up its visits, as [repeat][instance][step][state].
 struct VisitView {
   std::uint64_t* counts = nullptr;
   std::uint32_t size = 0;
-  std::uint32_t per_instance = 0;  ///< 0 pools the instances.
-  std::uint32_t per_step = 0;      ///< 0 pools the steps.
+  std::uint32_t per_instance = 0;
+  std::uint32_t per_step = 0;  ///< 0 pools the steps.
+};
+
+/// The words that are kept of each step with a teacher.
+enum LessonWord : std::uint8_t {
+  kAge,
+  kState,
+  kLabel,
+  kAction,
+  kReward,
+  kNextState,
+  kFlags,
+  kLessonWords
+};
+enum LessonFlag : std::uint8_t { kActive = 1, kTerminated = 2, kEnded = 4, kExpertActed = 8 };
+
+/// What a launch needs beyond its visits, if an expert takes part in it.
+struct LessonView {
+  bool set = false;
+  core::Teacher teacher{};
+  std::uint32_t labels = 0;         ///< Above 0, the visits have a last index for this many labels.
+  std::uint32_t* record = nullptr;  ///< [step][LessonWord][environment], or null.
 };
 
 /// All that a back end needs to take a batch through some steps. Pointers are in its memory.
@@ -53,6 +78,7 @@ struct RolloutLaunch {
   Quota quota;
   RecordView record;
   VisitView visits;
+  LessonView lessons;
 };
 
 }  // namespace rollcast::detail

@@ -22,10 +22,15 @@ class Environments {
     using core::load;
     const core::BatchView& batch = launch.batch;
     env_ = env;
-    instance_index_ = Traits::generate([&](std::uint32_t i) { return (env + i) / batch.replicas; });
-    instance_ = launch.dynamics.instance(instance_index_);
-    stream_ = core::Stream<W>::open(launch.key, launch.round,
-                                    [&](std::uint32_t i) { return batch.identity(env + i); });
+    const core::Members<W> members = batch.members<W>(env);
+    group_ = members.group;
+    instance_ = launch.dynamics.instance(group_);
+    stream_ = core::Stream<W>::open(launch.key, launch.round, members.name);
+    if constexpr (kIsTaught<Observer>) {
+      first_label_ = Traits::generate([&](std::uint32_t i) {
+        return launch.lessons.teacher.first_rule(batch.instance_of(env + i), env + i);
+      });
+    }
     allowed_ = Traits::generate([&](std::uint32_t i) { return allowance(launch, env + i); });
     active_steps_ = W(0U);
     if (launch.first_step == 0) {
@@ -143,6 +148,8 @@ class Environments {
     core::Quad<W> reset;
     core::Quad<W> radius;
     core::Quad<W> angle;
+    core::Quad<W> label;
+    core::Quad<W> coin;
   };
 
   ROLLCAST_INLINE static bool observed(const core::Dynamics& dynamics) {
@@ -152,9 +159,8 @@ class Environments {
   /// The episodes that `env` may finish in this launch.
   ROLLCAST_INLINE static std::uint32_t allowance(const RolloutLaunch& launch, std::uint32_t env) {
     if (!Observer::kObeysQuota || !launch.quota.set()) return kMaxLaunchSteps + 1;
-    const bool longer = env % launch.batch.replicas < launch.quota.longer;
     const std::uint64_t played = launch.first_step == 0 ? 0 : launch.batch.episodes[env];
-    return launch.quota.episodes + (longer ? 1 : 0) - static_cast<std::uint32_t>(played);
+    return launch.quota.of(env % launch.batch.replicas) - static_cast<std::uint32_t>(played);
   }
 
   /// Whether any lane is short of its quota.
@@ -177,6 +183,13 @@ class Environments {
       draws.radius = stream_.block(launch.key, block, Purpose::kNoiseRadius);
       draws.angle = stream_.block(launch.key, block, Purpose::kNoiseAngle);
     }
+    if constexpr (kIsTaught<Observer>) {
+      const core::Teacher& teacher = launch.lessons.teacher;
+      const bool tosses = teacher.beta << 1 != 0;  // At 0 and at 1, any word gives the same.
+      draws.coin = tosses ? stream_.block(launch.key, block, Purpose::kCoin) : draws.outcome;
+      if (teacher.mixtures.slots != nullptr)
+        draws.label = stream_.block(launch.key, block, Purpose::kLabel);
+    }
   }
 
   /// Step `number` of the launch, which takes word `i` of its block.
@@ -186,13 +199,21 @@ class Environments {
     using core::any;
     using core::both;
     using core::select;
-    core::Move<W> move = dynamics.move<kPlain>(instance_, progress_.state, observation_,
-                                               progress_.age, draws.action[i], draws.outcome[i]);
+    const core::Mask<W> active = W(0U) < allowed_;
+    core::Advice<W> advice{W(0U), active};
+    if constexpr (kIsTaught<Observer>) {
+      advice = launch.lessons.teacher.advise(first_label_, progress_.age, progress_.state, active,
+                                             draws.label[i], draws.coin[i]);
+    }
+    core::Move<W> move = dynamics.move<kPlain>(
+        instance_, progress_.state, observation_, progress_.age, draws.action[i], draws.outcome[i],
+        [&](const W& own) {
+          return kIsTaught<Observer> ? select(advice.acts, advice.label, own) : own;
+        });
     if (!kPlain && dynamics.noisy) move.add_noise(draws.radius[i], draws.angle[i]);
     const core::Mask<W> ended = progress_.ends(move, instance_.horizon);
-    const core::Mask<W> active = W(0U) < allowed_;
-    observer(launch, Observed<W>{number, env_, instance_index_, progress_.state, observation_,
-                                 observed(dynamics), progress_.age, move, ended, active});
+    observer(launch, Observed<W>{number, env_, group_, progress_.state, observation_,
+                                 observed(dynamics), progress_.age, move, ended, active, advice});
 
     const core::Mask<W> scored = Observer::kObeysQuota ? both(ended, active) : ended;
     allowed_ = select(scored, allowed_ - W(1U), allowed_);
@@ -208,7 +229,8 @@ class Environments {
   core::Progress<W> progress_;
   core::Stream<W> stream_;
   core::Instance<W> instance_;
-  W instance_index_;
+  W group_;
+  W first_label_;  ///< In the rules of the teacher.
   W observation_;
   W allowed_;  ///< Counts down the episodes of allowance().
   W active_steps_;

@@ -19,8 +19,8 @@ struct OpenEnvironment {
   std::uint64_t clock;
 
   ROLLCAST_INLINE void operator()(std::uint32_t env) const {
-    const auto stream = core::Stream<std::uint32_t>::open(
-        batch.key, 0, [&](std::uint32_t /*lane*/) { return batch.who.identity(env); });
+    const auto stream =
+        core::Stream<std::uint32_t>::open(batch.key, 0, batch.who.identity(env).words());
     batch.keep(batch.origin, env, stream.origin);
     batch.keep(batch.words, env,
                stream.block(batch.key, clock / core::kStepsPerBlock, core::Purpose::kOutcome));

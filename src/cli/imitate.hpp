@@ -1,0 +1,11 @@
+#pragma once
+
+#include "job.hpp"
+#include "report.hpp"
+
+namespace rollcast::cli {
+
+[[nodiscard]] Report run_clone(const Job& job);
+[[nodiscard]] Report run_dagger(const Job& job);
+
+}  // namespace rollcast::cli

@@ -1,0 +1,34 @@
+#include <rollcast/clone.hpp>
+
+#include "imitation/arena.hpp"
+#include "imitation/labels.hpp"
+
+namespace rollcast {
+
+DaggerResult clone(const Context& context, const Mdp& mdp, const Expert& expert,
+                   const CloneOptions& options) {
+  return dagger(context, mdp, expert,
+                {.rounds = 1,
+                 .envs = imitation::Plan::of_episodes(mdp, options.episodes).who.envs,
+                 .episodes = options.episodes,
+                 .beta = constant_beta(1),
+                 .learner = options.learner,
+                 .repeats = options.repeats,
+                 .first_repeat = options.first_repeat,
+                 .seed = options.seed,
+                 .keep_trajectories = options.keep_trajectories,
+                 .max_queries = options.max_queries,
+                 .test_episodes = options.test_episodes,
+                 .diagnostics = options.diagnostics,
+                 .exact = options.exact});
+}
+
+Policy clone(const Context& context, const Mdp& mdp, DataSet data, const Learner& learner) {
+  for (LabelCount& entry : data.counts) entry.repeat = 0;
+  for (Demonstration& entry : data.trajectories) entry.repeat = 0;
+  imitation::tidy(data, mdp, {data.per_step || learner.needs_steps, 1});
+  imitation::require_labels(data);
+  return imitation::fit(learner, imitation::examples_of(context, mdp, data, 0));
+}
+
+}  // namespace rollcast

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <rollcast/data_set.hpp>
+#include <rollcast/expert.hpp>
+
+#include "imitation/cells.hpp"
+
+namespace rollcast::imitation {
+
+/// What an expert has been asked so far.
+struct Asked {
+  std::uint64_t queries = 0;
+  std::vector<std::uint32_t>
+      known;  ///< [cell], a label or kUnlabelled; empty unless deterministic.
+};
+
+/// Asks an expert, checks its answers, counts them, and remembers those that will not change.
+class Oracle {
+ public:
+  Oracle(Mdp mdp, Expert expert, std::optional<std::uint64_t> max_queries);
+
+  [[nodiscard]] const Expert& expert() const { return expert_; }
+  [[nodiscard]] const Cells& cells() const { return cells_; }
+  [[nodiscard]] bool deterministic() const { return !asked_.known.empty(); }
+  [[nodiscard]] const Asked& asked() const { return asked_; }
+  /// @throws InvalidArgument if it is not of this expert and model.
+  void check_fits(const Asked& asked) const;
+  void restore(Asked asked) { asked_ = std::move(asked); }
+
+  /// @throws OutOfQueries, and counts none, if they would pass the cap.
+  void charge(std::uint64_t queries);
+
+  /// A label for each of `cells`, in one call. A table must be deterministic.
+  std::vector<std::uint32_t> ask(std::span<const std::uint32_t> cells);
+
+  /// Replaces each kUnlabelled in tidy `data`, or throws and changes none.
+  void label(DataSet& data);
+
+ private:
+  [[nodiscard]] std::vector<std::uint32_t> answer(std::span<const std::uint32_t> cells) const;
+  void label_each_place(DataSet& data);
+  void label_each_visit(DataSet& data);
+
+  Mdp mdp_;
+  Expert expert_;
+  Cells cells_;
+  std::uint64_t max_queries_;
+  Asked asked_;
+};
+
+}  // namespace rollcast::imitation

@@ -1,0 +1,106 @@
+#include "io/data_set_file.hpp"
+
+#include <string_view>
+#include <vector>
+
+#include <rollcast/io.hpp>
+
+#include "io/columns.hpp"
+#include "io/format.hpp"
+#include "io/output_file.hpp"
+
+namespace rollcast {
+namespace {
+
+constexpr auto kCountColumns = [](auto& row, const auto& visit) {
+  visit("repeat", row.repeat);
+  visit("instance", row.instance);
+  visit("step", row.step);
+  visit("state", row.state);
+  visit("label", row.label);
+  visit("count", row.count);
+};
+
+constexpr auto kTrajectoryColumns = [](auto& row, const auto& visit) {
+  visit("repeat", row.repeat);
+  visit("round", row.round);
+  visit("instance", row.instance);
+  visit("replica", row.replica);
+  visit("step", row.step);
+  visit("state", row.state);
+  visit("label", row.label);
+  visit("action", row.action);
+  visit("reward", row.reward);
+  visit("next_state", row.next_state);
+  visit("terminated", row.terminated);
+  visit("truncated", row.truncated);
+  visit("expert_acted", row.expert_acted);
+};
+
+io::Format format_for(const std::filesystem::path& path) {
+  return io::format_of(path, {io::Format::kCsv, io::Format::kTsv, io::Format::kNpz});
+}
+
+template <class Row, class Columns>
+void write_table(const std::filesystem::path& path, const Mdp& mdp, const std::vector<Row>& rows,
+                 const Columns& columns) {
+  TableWriter table(path);
+  const Row sample{};
+  columns(sample, [&](std::string_view name, auto /*field*/) { table.cell(name); });
+  table.end_row();
+  for (const Row& row : rows) {
+    columns(row, [&]<class T>(std::string_view name, T field) {
+      if constexpr (std::is_same_v<T, std::uint32_t>) {
+        const bool is_action = name == "label" || name == "action";
+        const Names& names = is_action ? mdp.action_names() : mdp.state_names();
+        if ((is_action || name.ends_with("state")) && field < names.size()) {
+          table.cell(names[field]);
+          return;
+        }
+      }
+      table.cell(field);
+    });
+    table.end_row();
+  }
+  table.commit();
+}
+
+}  // namespace
+
+void io::write_data_set(ArrayWriter& file, const DataSet& data) {
+  file.add_scalar("per_step", data.per_step);
+  write_columns(file, "count_", data.counts, kCountColumns);
+  if (!data.trajectories.empty()) write_columns(file, "", data.trajectories, kTrajectoryColumns);
+}
+
+DataSet io::read_data_set(const NpzReader& file) {
+  DataSet data{.per_step = file.open("per_step").integer(1) == 1,
+               .counts = read_columns<LabelCount>(file, "count_", kCountColumns)};
+  if (file.has("label"))
+    data.trajectories = read_columns<Demonstration>(file, "", kTrajectoryColumns);
+  return data;
+}
+
+void save_data_set(const std::filesystem::path& path, const Mdp& mdp, const DataSet& data) {
+  if (format_for(path) == io::Format::kNpz) {
+    ArrayWriter file(path);
+    io::write_data_set(file, data);
+    file.commit();
+  } else if (data.trajectories.empty()) {
+    write_table(path, mdp, data.counts, kCountColumns);
+  } else {
+    write_table(path, mdp, data.trajectories, kTrajectoryColumns);
+  }
+}
+
+void check_can_save_data_set(const std::filesystem::path& path) {
+  format_for(path);
+  io::check_writable(path);
+}
+
+DataSet load_data_set(const std::filesystem::path& path) {
+  io::format_of(path, {io::Format::kNpz});
+  return io::read_data_set(io::NpzReader(path));
+}
+
+}  // namespace rollcast
