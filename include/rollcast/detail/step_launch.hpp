@@ -23,8 +23,32 @@ struct StepLaunch {
   /// `kPlain` promises plain().
   template <class W, bool kPlain = false>
   [[nodiscard]] ROLLCAST_INLINE bool run(std::uint32_t env) const {
+    const std::uint64_t clock = batch.clock[env]++;
+    if (clock % core::kStepsPerBlock == 0) {
+      batch.keep(batch.words, env,
+                 batch.block<W>(env, clock / core::kStepsPerBlock, core::Purpose::kOutcome));
+    }
+    // SIMD lanes have too few registers for all that an idle one needs, so they first hope for
+    // none.
+    if constexpr (core::LaneTraits<W>::kCount > 1) {
+      if (batch.auto_reset == core::AutoReset::kSameStep &&
+          step<W, kPlain, true>(env, clock) == Result::kStepped)
+        return false;
+    }
+    return step<W, kPlain, false>(env, clock) == Result::kFrozen;
+  }
+
+ private:
+  static constexpr std::uint32_t kNotANumber = 0x7FC00000;
+
+  enum class Result : std::uint8_t { kStepped, kFrozen, kGaveUp };
+
+  /// If it is `kHopeful`, resets are in the same step, and it writes nothing unless all lanes move.
+  template <class W, bool kPlain, bool kHopeful>
+  [[nodiscard]] ROLLCAST_INLINE Result step(std::uint32_t env, std::uint64_t clock) const {
     using core::any;
     using core::either;
+    using core::nonzero;
     using core::read;
     using core::select;
     using core::store;
@@ -36,11 +60,6 @@ struct StepLaunch {
     const W zero(0U);
     const bool observed = !kPlain && dynamics.observed;
 
-    const std::uint64_t clock = batch.clock[env]++;
-    const std::uint64_t block = clock / core::kStepsPerBlock;
-    const auto turn = static_cast<std::uint32_t>(clock % core::kStepsPerBlock);
-    if (turn == 0) batch.keep(batch.words, env, batch.block<W>(env, block, Purpose::kOutcome));
-
     const core::Instance<W> instance = instance_of<W>(env);
     const core::Position<W> now{read<W>(batch.state + env),
                                 observed ? read<W>(batch.observation + env) : zero};
@@ -48,11 +67,18 @@ struct StepLaunch {
     const W action = read<W>(actions + env);
     const Mask was_over = age == W(core::kEndedAge);
     const Mask out_of_range = W(dynamics.actions - 1) < action;
+    if (kHopeful && (any(out_of_range) || nonzero(read<W>(batch.frozen + env))))
+      return Result::kGaveUp;
 
     // Every lane draws from a row that exists. Those that may not move discard the draw below.
-    const W row = now.state * W(dynamics.actions) + select(out_of_range, zero, action);
-    core::Move<W> move = dynamics.draw<kPlain>(instance.first_row, row, select(was_over, zero, age),
-                                               read<W>(batch.words + batch.word_at(turn, env)));
+    const W row =
+        now.state * W(dynamics.actions) + (kHopeful ? action : select(out_of_range, zero, action));
+    core::Move<W> move = dynamics.draw<kPlain>(
+        instance.first_row, row, select(was_over, zero, age),
+        read<W>(batch.words +
+                batch.word_at(static_cast<std::uint32_t>(clock % core::kStepsPerBlock), env)));
+    // The drawn action is 1 where the caller's is unavailable.
+    if (kHopeful && nonzero(move.action)) return Result::kGaveUp;
     if (!kPlain && dynamics.noisy) {
       move.add_noise(word<W>(env, clock, Purpose::kNoiseRadius),
                      word<W>(env, clock, Purpose::kNoiseAngle));
@@ -60,15 +86,14 @@ struct StepLaunch {
     const W older = age + W(1U);
     Mask ended = either(move.terminated, older == instance.horizon);
 
-    // The drawn action is 1 where the caller's is unavailable.
-    const W hindered = move.action | read<W>(batch.frozen + env);
-    const Mask idle = either(zero < hindered, either(out_of_range, was_over));
-    W next_age = select(ended, W(core::kEndedAge), older);
+    const Mask was_frozen = zero < read<W>(batch.frozen + env);
+    const Mask idle =
+        either(either(zero < move.action, was_frozen), either(out_of_range, was_over));
+    W next_age = kHopeful ? older : select(ended, W(core::kEndedAge), older);
     Mask frozen = zero < zero;
-    Mask restarts = batch.auto_reset == core::AutoReset::kSameStep ? ended : frozen;
-    const bool any_idle = any(idle);
+    Mask restarts = kHopeful || batch.auto_reset == core::AutoReset::kSameStep ? ended : frozen;
+    const bool any_idle = !kHopeful && any(idle);
     if (any_idle) {
-      const Mask was_frozen = zero < read<W>(batch.frozen + env);
       const Mask waited = batch.auto_reset == core::AutoReset::kNextStep ? was_over : frozen;
       frozen = either(was_frozen, unless(idle, waited));
       restarts = either(unless(restarts, idle), unless(waited, frozen));
@@ -96,11 +121,8 @@ struct StepLaunch {
     store(batch.age + env, select(restarts, zero, next_age));
     batch.last.write(env, move);
     store_as(batch.truncated + env, select(unless(ended, move.terminated), W(1U), zero));
-    return any_idle && any(frozen);
+    return any_idle && any(frozen) ? Result::kFrozen : Result::kStepped;
   }
-
- private:
-  static constexpr std::uint32_t kNotANumber = 0x7FC00000;
 
   template <class W>
   [[nodiscard]] ROLLCAST_INLINE core::Instance<W> instance_of(std::uint32_t env) const {
