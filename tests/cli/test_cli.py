@@ -4,6 +4,7 @@ import csv
 import json
 import math
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -113,6 +114,13 @@ class Commands(unittest.TestCase):
         for key in ("rounds", "value", "digest", "queries"):
             self.assertEqual(resumed[key], whole[key])
         self.assertIn("another set of options", run(*saving, "--seed", 1).stderr)
+
+    def test_a_run_saved_in_format_1_goes_on(self):
+        saved = shutil.copy(Path(__file__).with_name("run_v1.npz"), self.out.with_suffix(".npz"))
+        options = ("--envs", 8, "--noise", 0.5, "--learner", "frequencies", "--checkpoint", saved)
+        seen = results("dagger", self.model, *options, "--rounds", 3)
+        self.assertEqual([r["labels"] for r in seen["rounds"][:2]], [12, 25])
+        self.assertGreater(seen["rounds"][2]["labels"], seen["rounds"][1]["labels"])
 
     def test_errors_compound_on_the_tightrope_as_published(self):
         def gaps(command, *options):
