@@ -19,11 +19,10 @@ HWY_INLINE Words gather(const std::uint32_t* table, const Words& index, std::uin
 }
 
 /// Processors keep about twice as many prefetches under way as loads.
-HWY_INLINE void prefetch(const std::uint32_t* table, const Words& index, std::uint32_t size) {
-  for_each_lane(index * Words(size), [=](std::uint32_t /*lane*/, std::uint32_t first) {
+HWY_INLINE void prefetch(const std::uint32_t* table, const Words& index, std::uint32_t stride) {
+  for_each_lane(index * Words(stride), [=](std::uint32_t /*lane*/, std::uint32_t first) {
     asm volatile("");  // Or GCC takes this function for one without effect.
     hwy::Prefetch(table + first);
-    if (size != 4) hwy::Prefetch(table + first + size - 1);
   });
 }
 

@@ -117,7 +117,7 @@ class AliasRowWriter {
   ROLLCAST_INLINE void repeat_slots(std::uint32_t extra_bits) {
     if (extra_bits == 0) return;
     for (std::uint32_t i = count_ << extra_bits; i-- > 1;) {
-      for (std::uint32_t word = 0; word < slot_words_; ++word) {
+      for (std::uint32_t word = 0; word < slot_words_ && word <= kHighCodes; ++word) {
         slot(i)[word] = slot(i >> extra_bits)[word];
       }
     }

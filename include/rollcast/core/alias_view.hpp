@@ -17,7 +17,7 @@ enum SlotWord : std::uint8_t {
 };
 
 inline constexpr std::uint32_t kNarrowSlot = 4;
-inline constexpr std::uint32_t kWideSlot = 5;
+inline constexpr std::uint32_t kWideSlot = 8;  ///< Padded, so that none spans two cache lines.
 
 template <class W>
 struct Choice {

@@ -135,21 +135,20 @@ ROLLCAST_INLINE std::uint32_t gather(const std::uint32_t* table, std::uint32_t i
   return table[std::size_t{index} * stride];
 }
 
-/// Asks ahead for the `size` words from table[index * size]. One lane has nothing to overlap.
+/// Asks ahead for table[index * stride]. One lane has nothing to overlap.
 ROLLCAST_INLINE void prefetch(const std::uint32_t* /*table*/, std::uint32_t /*index*/,
-                              std::uint32_t /*size*/) {}
+                              std::uint32_t /*stride*/) {}
 
-/// The four words from table[index * stride]. With a stride of 4, `table` is aligned to 16 bytes.
+/// The four words from table[index * stride], which is aligned to 16 bytes.
 ROLLCAST_INLINE Quad<std::uint32_t> gather_quad(const std::uint32_t* table, std::uint32_t index,
                                                 std::uint32_t stride) {
-#ifdef __CUDA_ARCH__
-  if (stride == 4) {
-    const uint4 words = reinterpret_cast<const uint4*>(table)[index];
-    return {{words.x, words.y, words.z, words.w}};
-  }
-#endif
   const std::uint32_t* words = table + std::size_t{index} * stride;
+#ifdef __CUDA_ARCH__
+  const uint4 read = *reinterpret_cast<const uint4*>(words);
+  return {{read.x, read.y, read.z, read.w}};
+#else
   return {{words[0], words[1], words[2], words[3]}};
+#endif
 }
 
 }  // namespace rollcast::core
