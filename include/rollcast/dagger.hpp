@@ -45,6 +45,7 @@ struct DaggerOptions {
   bool keep_trajectories = false;
   std::optional<std::uint64_t> max_queries;  ///< Over all rounds and repeats.
   /// Judges each round by this many fresh episodes of each repeat, and finds nothing exactly.
+  /// The best rounds' learners then play as many again, for the values of the result.
   std::optional<std::uint64_t> test_episodes;
   bool diagnostics = true;
   SolveOptions exact;
@@ -114,23 +115,24 @@ class Dagger {
   ~Dagger();
 
   /// The four calls below, in turn.
-  const DaggerRound& run_round();
+  DaggerRound run_round();
 
-  /// Plays this round. Labels that the rollout did not need to draw are kUnlabelled.
+  /// Plays this round, in the same way each time until `fit`. Labels that the rollout did not need
+  /// to draw are kUnlabelled.
   [[nodiscard]] DataSet collect();
   /// Asks the expert for those.
   void label(DataSet& collected);
   /// Adds labels, from `label` or from anywhere else, to the data set.
   void aggregate(DataSet labelled);
   /// Refits and judges the learners, which ends the round.
-  const DaggerRound& fit();
+  DaggerRound fit();
 
   [[nodiscard]] const std::vector<DaggerRound>& rounds() const;
   [[nodiscard]] const DataSet& data() const;
   /// [repeat], as they were last fitted.
   [[nodiscard]] const std::vector<Policy>& policies() const;
   /// @throws InvalidArgument before the first `fit`.
-  [[nodiscard]] DaggerResult result() const;
+  [[nodiscard]] DaggerResult result();
 
   /// Writes a .npz between two rounds. What your own learner or expert remembers is yours to save.
   void save(const std::filesystem::path& path) const;

@@ -40,8 +40,8 @@ void save_values(const std::filesystem::path& path, const Mdp& mdp, const Values
 /// A .npz holds all of it. A CSV holds the trajectories, or without any the counts, in the names
 /// of `mdp`.
 void save_data_set(const std::filesystem::path& path, const Mdp& mdp, const DataSet& data);
-/// From such a .npz, or from a saved run of DAgger.
-[[nodiscard]] DataSet load_data_set(const std::filesystem::path& path);
+/// From such a .npz, or from a saved run of DAgger. Refuses one for other states or actions.
+[[nodiscard]] DataSet load_data_set(const std::filesystem::path& path, const Mdp& mdp);
 
 /// These throw as saving would for a path alone, so that it can be refused before long work.
 void check_can_save_policy(const std::filesystem::path& path);

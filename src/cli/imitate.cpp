@@ -38,6 +38,8 @@ struct Lesson {
 
 /// Refuses files that could not be written, before the work that is to fill them.
 void check_outputs(const Arguments& given) {
+  check_distinct(
+      {given.out, given.imitation.data, given.imitation.checkpoint, given.imitation.from});
   if (!given.out.empty()) check_can_save_policy(given.out);
   if (!given.imitation.data.empty()) check_can_save_data_set(given.imitation.data);
   if (given.imitation.trajectories && given.imitation.data.empty()) {
@@ -84,7 +86,7 @@ Report conclude(const Job& job, const Mdp& mdp, const DaggerResult& result, cons
 
 Report clone_from_file(const Job& job, const Lesson& lesson) {
   const Arguments& given = job.arguments;
-  const DataSet data = load_data_set(given.imitation.from);
+  const DataSet data = load_data_set(given.imitation.from, lesson.mdp);
   Stopwatch watch;
   const Policy policy =
       watch.time([&] { return clone(job.context, lesson.mdp, data, lesson.learner); });

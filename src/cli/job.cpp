@@ -1,6 +1,8 @@
 #include "job.hpp"
 
 #include <algorithm>
+#include <filesystem>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -31,6 +33,18 @@ std::uint32_t most_instances(const Context& context, std::uint64_t envs) {
 }
 
 }  // namespace
+
+void check_distinct(std::initializer_list<std::string_view> paths) {
+  std::set<std::filesystem::path> seen;
+  for (const std::string_view path : paths) {
+    std::error_code unresolved;
+    const auto file =
+        std::filesystem::weakly_canonical(std::filesystem::current_path() / path, unresolved);
+    if (path.empty() || unresolved || seen.insert(file).second) continue;
+    throw InvalidArgument(
+        fmt::format("{} is given twice; expected a file of its own for each option", path));
+  }
+}
 
 Job::Job(const Arguments& given)
     : arguments(given),

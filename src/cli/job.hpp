@@ -36,6 +36,9 @@ class Stopwatch {
   std::chrono::duration<double> elapsed_{};
 };
 
+/// Refuses two of `paths` that are one file, since one would overwrite the other. Empty ones pass.
+void check_distinct(std::initializer_list<std::string_view> paths);
+
 /// What every command on a model starts from.
 class Job {
  public:

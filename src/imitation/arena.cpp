@@ -23,13 +23,24 @@ Plan Plan::of_episodes(const Mdp& mdp, std::uint64_t episodes, std::optional<std
 Arena::Arena(const Context& context, const Mdp& mdp, const Plan& plan)
     : context_(context), mdp_(mdp), plan_(plan), dynamics_(context, mdp) {}
 
+Arena Arena::for_instance(const Mdp& alone) const {
+  Plan plan = plan_;
+  plan.who.envs = plan.who.replicas;
+  plan.who.instances = 1;
+  plan.who.first_instance = alone.first_instance();
+  return {context_, alone, plan};
+}
+
 void Arena::for_each_heat(std::span<const Policy> policies, Round round,
                           const std::function<void(const Heat&)>& play) {
   // Each of these takes a few hundred megabytes.
   constexpr std::uint64_t kMostEnvs = 1U << 22;
   constexpr std::uint64_t kMostCounters = 1U << 24;
   constexpr std::uint64_t kMostFoldedOutcomes = 1U << 23;
-  std::uint64_t most = std::min(kMostEnvs / plan_.who.envs, kMostCounters / round.counters);
+  const std::uint64_t rules =
+      std::uint64_t{mdp_.instances()} * steps_of(mdp_, policies) * mdp_.states();
+  std::uint64_t most =
+      std::min(kMostEnvs / plan_.who.envs, kMostCounters / std::max(round.counters, rules));
   if (round.may_fold) most = std::min(most, kMostFoldedOutcomes / mdp_.outcome_count());
 
   for (std::uint32_t first = 0; first < policies.size();) {
@@ -38,7 +49,7 @@ void Arena::for_each_heat(std::span<const Policy> policies, Round round,
     core::Population who = plan_.who;
     who.envs *= repeats;
     if (!batch_ || batch_->view().envs != who.envs) batch_.emplace(context_, mdp_, who, plan_.seed);
-    batch_->restart(round.number, who.first_repeat + first);
+    batch_->restart(round.number, who.first_repeat + round.first + first);
     pack(policies.subspan(first, repeats), round.may_fold);
     play({&*batch_, dynamics_.view(), first, repeats});
     first += repeats;

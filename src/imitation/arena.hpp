@@ -31,7 +31,7 @@ struct Plan {
 struct Heat {
   simulate::Batch* batch;
   core::Dynamics dynamics;
-  std::uint32_t first;  ///< Counted from the plan's first repeat.
+  std::uint32_t first;  ///< An index into the round's policies.
   std::uint32_t repeats;
 };
 
@@ -44,7 +44,11 @@ class Arena {
     std::uint32_t number;
     bool may_fold;
     std::uint64_t counters = 1;  ///< That the caller needs for each repeat.
+    std::uint32_t first = 0;     ///< The repeat of the first policy, from the plan's first.
   };
+
+  /// For one instance of this one's model.
+  [[nodiscard]] Arena for_instance(const Mdp& alone) const;
 
   void for_each_heat(std::span<const Policy> policies, Round round,
                      const std::function<void(const Heat&)>& play);

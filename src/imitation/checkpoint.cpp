@@ -161,7 +161,7 @@ void save_checkpoint(const std::filesystem::path& path, const Mdp& mdp, const Fi
   file.append("digest", std::array{training.digest >> 32, training.digest & 0xFFFFFFFFU});
   file.add_scalar("queries", asked.queries);
   file.append("known", asked.known);
-  io::write_data_set(file, training.data);
+  io::write_data_set(file, mdp, training.data);
   write_policies(file, "policy", mdp, training.policies);
   io::write_columns(file, "round_", training.rounds, kRoundColumns);
   if (!training.rounds.empty()) {
@@ -185,7 +185,7 @@ Checkpoint load_checkpoint(const std::filesystem::path& path, const Mdp& mdp,
   }
 
   const std::vector<std::uint32_t> digest = Pieces<std::uint32_t>(file, "digest").take(2);
-  Training training{.data = io::read_data_set(file),
+  Training training{.data = io::read_data_set(file, mdp),
                     .policies = read_policies(file, "policy", mdp, repeats),
                     .rounds = io::read_columns<DaggerRound>(file, "round_", kRoundColumns),
                     .digest = std::uint64_t{digest[0]} << 32 | digest[1]};

@@ -28,6 +28,7 @@ Policy clone(const Context& context, const Mdp& mdp, DataSet data, const Learner
   for (Demonstration& entry : data.trajectories) entry.repeat = 0;
   imitation::tidy(data, mdp, {data.per_step || learner.needs_steps, 1});
   imitation::require_labels(data);
+  if (data.counts.empty()) throw InvalidArgument("the data set is empty; expected labels");
   return imitation::fit(learner, imitation::examples_of(context, mdp, data, 0));
 }
 

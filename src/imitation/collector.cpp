@@ -86,7 +86,7 @@ Collected Collector::collect(std::span<const Policy> policies, std::uint32_t rou
   }
 
   Collected collected{.data = {.per_step = settings_.per_step}};
-  const bool may_fold = threshold == 0 && !settings_.per_step;
+  const bool may_fold = threshold == 0 && cells_.steps == 1;
   arena_.for_each_heat(policies, {round, may_fold, counters}, [&](const Heat& heat) {
     const auto size = static_cast<std::uint32_t>(counters * heat.repeats);
     if (counts_.size() != size) counts_ = Buffer<std::uint64_t>(context_, size);

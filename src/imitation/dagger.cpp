@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <rollcast/dagger.hpp>
+#include <rollcast/detail/model_data.hpp>
 #include <rollcast/error.hpp>
 
 #include "imitation/checkpoint.hpp"
@@ -45,6 +46,19 @@ Plan plan_of(const Mdp& mdp, const DaggerOptions& options) {
   return plan;
 }
 
+imitation::DataShape shape_of(const Mdp& mdp, const Expert& expert, const DaggerOptions& options) {
+  // A uniform rule acts differently at steps that offer other actions.
+  const std::optional<Policy>& table = expert.table();
+  const bool varies = table && mdp.steps() > 1 && !mdp.data().info().complete &&
+                      !expert.deterministic_in(mdp) &&
+                      std::ranges::count(table->rules().rules, Policy::kAnyAction) > 0;
+  const bool per_step = expert.per_step() || varies || options.learner.needs_steps;
+  // Each learner has its last table, its next and its best.
+  const double rules = 3.0 * options.repeats * imitation::Cells(mdp, per_step).size();
+  Context::reference().require_memory(rules * sizeof(std::uint32_t), "the learners' tables");
+  return {per_step, options.repeats};
+}
+
 Context context_for(const Context& context, const Mdp& mdp, const Plan& plan,
                     const DaggerOptions& options) {
   const double steps =
@@ -61,8 +75,7 @@ struct Dagger::State {
   Plan plan = plan_of(mdp, options);
   Context context;
   imitation::Oracle oracle;
-  imitation::DataShape shape{oracle.expert().per_step() || options.learner.needs_steps,
-                             options.repeats};
+  imitation::DataShape shape = shape_of(mdp, oracle.expert(), options);
   imitation::Collector collector{
       context, mdp, plan, oracle, {shape.per_step, options.keep_trajectories}};
   imitation::Examiner examiner;
@@ -103,8 +116,9 @@ struct Dagger::State {
             mdp, imitation::mix(mdp, *policy, expert.value_or(*policy), chance));
       } catch (const EndlessEpisode&) {
         throw InvalidArgument(fmt::format(
-            "the {} may never end an episode; expected a horizon, a discount or a number of steps",
-            chance == 1 ? "expert" : "learner"));
+            "the {} may never end an episode in round {} of repeat {}; expected a horizon, a "
+            "discount or a number of steps",
+            chance == 1 ? "expert" : "learner", round(), policy - training.policies.begin()));
       }
     }
   }
@@ -136,7 +150,7 @@ Dagger::Dagger(Dagger&&) noexcept = default;
 Dagger& Dagger::operator=(Dagger&&) noexcept = default;
 Dagger::~Dagger() = default;
 
-const DaggerRound& Dagger::run_round() {
+DaggerRound Dagger::run_round() {
   // After a fit that threw, the round's labels are there already.
   if (!state_->played || !state_->aggregated) {
     DataSet collected = collect();
@@ -152,8 +166,8 @@ DataSet Dagger::collect() {
   const double beta = own.beta(own.round());
   own.check_episodes_end(beta);
   imitation::Collected collected = own.collector.collect(policies(), own.round(), beta);
+  if (!own.played) own.aggregated = false;  // Those were labels from elsewhere.
   own.played = collected.statistics;
-  own.aggregated = false;
   return std::move(collected.data);
 }
 
@@ -169,7 +183,7 @@ void Dagger::aggregate(DataSet labelled) {
   state_->aggregated = true;
 }
 
-const DaggerRound& Dagger::fit() {
+DaggerRound Dagger::fit() {
   State& own = *state_;
   std::vector<Policy> fitted = own.examiner.refit(data());
   DaggerRound round =
@@ -190,7 +204,7 @@ const std::vector<DaggerRound>& Dagger::rounds() const { return state_->training
 const DataSet& Dagger::data() const { return state_->training.data; }
 const std::vector<Policy>& Dagger::policies() const { return state_->training.policies; }
 
-DaggerResult Dagger::result() const {
+DaggerResult Dagger::result() {
   const State& own = *state_;
   if (rounds().empty())
     throw InvalidArgument("there is no result yet; expected a call of fit first");
@@ -207,6 +221,7 @@ DaggerResult Dagger::result() const {
   for (const std::uint32_t best : result.best_rounds) {
     result.values.push_back(rounds()[best].values[result.values.size()]);
   }
+  result.values = state_->examiner.confirm(result.policies, std::move(result.values));
   const imitation::Spread spread = imitation::spread_of(result.values, own.mdp.instances());
   result.value = spread.mean;
   result.standard_error = spread.standard_error;

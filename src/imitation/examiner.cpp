@@ -1,7 +1,11 @@
 #include "imitation/examiner.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "cpu/parallel.hpp"
 #include "imitation/labels.hpp"
+#include "imitation/tables.hpp"
 #include "imitation/training.hpp"
 
 namespace rollcast::imitation {
@@ -9,6 +13,17 @@ namespace {
 
 /// Tests draw the words of rounds that training never reaches.
 constexpr std::uint32_t kFirstTestRound = 1U << 31;
+constexpr std::uint32_t kExpertsRound = kFirstTestRound - 1;
+constexpr std::uint32_t kLastRound = kFirstTestRound - 2;
+
+bool ends(const Mdp& mdp, const Policy& policy) {
+  try {
+    simulate::check_episodes_end(mdp, policy);
+    return true;
+  } catch (const EndlessEpisode&) {
+    return false;
+  }
+}
 
 }  // namespace
 
@@ -32,7 +47,7 @@ Examiner::Examiner(const Context& context, const Context& chosen, const Mdp& mdp
   tests_.emplace(chosen.without_progress(), mdp, plan);
   if (const std::optional<Policy>& table = expert.table()) {
     const std::vector<Policy> experts(options.repeats, *table);
-    expert_value_ = spread_of(test(experts, kFirstTestRound - 1), mdp.instances()).mean;
+    expert_value_ = spread_of(test(experts, kExpertsRound), mdp.instances()).mean;
   }
 }
 
@@ -80,10 +95,36 @@ std::vector<Marks> Examiner::mark(std::span<const Policy> policies, const DataSe
   return all;
 }
 
+std::vector<double> Examiner::confirm(std::span<const Policy> best, std::vector<double> marks) {
+  return judge_ ? std::move(marks) : test(best, kLastRound);
+}
+
 std::vector<double> Examiner::test(std::span<const Policy> policies, std::uint32_t round) {
-  for (const Policy& policy : policies) simulate::check_episodes_end(mdp_, policy);
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): there is a judge, or there are tests.
-  return tests_->mean_returns(policies, {kFirstTestRound + round, !per_step_});
+  Arena& arena = *tests_;
+  std::vector<double> values(policies.size() * mdp_.instances(), kUnknown);
+  const auto play = [&](Arena& on, std::span<const Policy> some, std::uint32_t repeat,
+                        std::size_t learner) {
+    const auto means = on.mean_returns(
+        some, {.number = kFirstTestRound + round, .may_fold = !per_step_, .first = repeat});
+    std::ranges::copy(means, &values[learner]);
+  };
+  const auto all_end = [&](const Policy& policy) { return ends(mdp_, policy); };
+  if (std::ranges::all_of(policies, all_end)) {
+    play(arena, policies, 0, 0);
+    return values;
+  }
+  // A learner plays alone as it would among others, so those that end keep their values.
+  for (std::uint32_t instance = 0; instance < mdp_.instances(); ++instance) {
+    const Mdp alone = mdp_.slice(instance);
+    Arena own = arena.for_instance(alone);
+    for (std::uint32_t repeat = 0; repeat < policies.size(); ++repeat) {
+      const Policy policy = slice(alone, policies[repeat], instance);
+      if (ends(alone, policy))
+        play(own, {&policy, 1}, repeat, std::size_t{repeat} * mdp_.instances() + instance);
+    }
+  }
+  return values;
 }
 
 }  // namespace rollcast::imitation

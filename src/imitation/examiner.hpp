@@ -27,6 +27,11 @@ class Examiner {
   [[nodiscard]] std::vector<Marks> mark(std::span<const Policy> policies, const DataSet& data,
                                         std::uint32_t round);
 
+  /// The values of the policies that `marks` chose. The best of several estimates is too high, so
+  /// episodes that had no say in the choice take their place.
+  [[nodiscard]] std::vector<double> confirm(std::span<const Policy> best,
+                                            std::vector<double> marks);
+
   /// For a data set that does not grow out of the last one.
   void forget() { marked_.assign(marked_.size(), {}); }
 

@@ -29,18 +29,22 @@ void Oracle::check_fits(const Asked& asked) const {
 }
 
 void Oracle::charge(std::uint64_t queries) {
+  check_cap(queries);
+  asked_.queries += queries;
+}
+
+void Oracle::check_cap(std::uint64_t queries) const {
   const std::uint64_t left = max_queries_ - std::min(asked_.queries, max_queries_);
   if (queries > left) {
     throw OutOfQueries(
         fmt::format("the expert would be asked {} more times, and {} of the {} queries are left",
                     queries, left, max_queries_));
   }
-  asked_.queries += queries;
 }
 
 std::vector<std::uint32_t> Oracle::ask(std::span<const std::uint32_t> cells) {
   if (cells.empty()) return {};
-  charge(cells.size());
+  check_cap(cells.size());
   std::vector<std::uint32_t> labels = answer(cells);
   if (labels.size() != cells.size()) {
     throw InvalidArgument(
@@ -50,6 +54,7 @@ std::vector<std::uint32_t> Oracle::ask(std::span<const std::uint32_t> cells) {
   for (std::size_t i = 0; i < cells.size(); ++i) {
     check_label(mdp_, labels[i], cells_.state(cells[i]), cells_.at(cells[i]), expert_.per_step());
   }
+  charge(cells.size());
   for (std::size_t i = 0; deterministic() && i < cells.size(); ++i)
     asked_.known[cells[i]] = labels[i];
   return labels;

@@ -35,13 +35,15 @@ class Oracle {
   /// @throws OutOfQueries, and counts none, if they would pass the cap.
   void charge(std::uint64_t queries);
 
-  /// A label for each of `cells`, in one call. A table must be deterministic.
+  /// A label for each of `cells`, in one call, which counts only if it succeeds. A table must be
+  /// deterministic.
   std::vector<std::uint32_t> ask(std::span<const std::uint32_t> cells);
 
   /// Replaces each kUnlabelled in tidy `data`, or throws and changes none.
   void label(DataSet& data);
 
  private:
+  void check_cap(std::uint64_t queries) const;
   [[nodiscard]] std::vector<std::uint32_t> answer(std::span<const std::uint32_t> cells) const;
   void label_each_place(DataSet& data);
   void label_each_visit(DataSet& data);

@@ -18,6 +18,7 @@
 #include "imitation/cells.hpp"
 #include "imitation/labels.hpp"
 #include "imitation/minimize.hpp"
+#include "model/standardize.hpp"
 
 namespace rollcast {
 namespace {
@@ -31,115 +32,119 @@ double softmax(std::span<double> scores) {
   return top + core::log_of(sum);
 }
 
+/// One instance's places, in each of which the classifier chooses among the available actions.
+struct Places {
+  Mdp mdp;
+  imitation::Cells cells;
+  std::uint32_t instance;
+
+  [[nodiscard]] std::vector<std::uint32_t> actions_in(std::uint32_t state,
+                                                      std::uint32_t step) const {
+    const bool complete = mdp.data().info().complete;
+    std::vector<std::uint32_t> actions;
+    for (std::uint32_t action = 0; action < mdp.actions(); ++action) {
+      if (complete || imitation::is_playable(mdp, action, state, {step, instance}, cells.steps > 1))
+        actions.push_back(action);
+    }
+    return actions;
+  }
+};
+
+/// The labels of one place, each as a share of all labels.
+struct Example {
+  std::uint32_t state;
+  std::vector<std::uint32_t> actions;
+  std::vector<double> shares;  ///< One for each of those.
+};
+
+std::vector<Example> examples_in(const Places& places, std::span<const LabelCount> labels) {
+  double total = 0;
+  for (const LabelCount& entry : labels) total += static_cast<double>(entry.count);
+  std::vector<Example> examples;
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    const LabelCount& entry = labels[i];
+    if (i == 0 || places.cells.of(entry) != places.cells.of(labels[i - 1])) {
+      Example& added =
+          examples.emplace_back(Example{entry.state, places.actions_in(entry.state, entry.step)});
+      added.shares.resize(added.actions.size());
+    }
+    Example& example = examples.back();
+    const auto found = std::ranges::lower_bound(example.actions, entry.label);
+    if (found == example.actions.end() || *found != entry.label) continue;
+    example.shares[found - example.actions.begin()] = static_cast<double>(entry.count) / total;
+  }
+  return examples;
+}
+
 /// The classifier of one instance.
 class Classifier {
  public:
-  Classifier(std::span<const double> features, std::uint32_t states, std::uint32_t actions)
-      : actions_(actions), width_(features.size() / states + 1), inputs_(states * width_, 1) {
-    for (std::size_t j = 0; j + 1 < width_; ++j) {
-      const auto raw = [&](std::size_t state) { return features[state * (width_ - 1) + j]; };
-      // From the first state's, so that a constant feature has no variance at all.
-      double mean = 0;
-      for (std::size_t s = 0; s < states; ++s) mean += (raw(s) - raw(0)) / states;
-      mean += raw(0);
-      double variance = 0;
-      for (std::size_t s = 0; s < states; ++s)
-        variance += (raw(s) - mean) * (raw(s) - mean) / states;
-      const double scale = variance > 0 ? 1 / std::sqrt(variance) : 0;
-      for (std::size_t s = 0; s < states; ++s) inputs_[s * width_ + j] = (raw(s) - mean) * scale;
-    }
-  }
-
-  /// `labels` are in the order of their states.
-  void train(std::span<const LabelCount> labels, double l2) {
-    double total = 0;
-    for (const LabelCount& entry : labels) total += static_cast<double>(entry.count);
-    weights_ = imitation::minimize(width_ * actions_, [&](auto weights, auto gradient) {
+  Classifier(std::span<const double> features, const Mdp& mdp, std::span<const Example> examples,
+             double l2)
+      : width_(features.size() / mdp.states() + 1),
+        inputs_(model::standardized(features, mdp.states())) {
+    weights_ = imitation::minimize(width_ * mdp.actions(), [&](auto weights, auto gradient) {
       double loss = 0;
       for (std::size_t i = 0; i < weights.size(); ++i) {
         loss += l2 / 2 * weights[i] * weights[i];
         gradient[i] = l2 * weights[i];
       }
-      return loss + cross_entropy(labels, total, weights, gradient);
+      for (const Example& example : examples) loss += cross_entropy(example, weights, gradient);
+      return loss;
     });
   }
 
-  void score(std::uint32_t state, std::span<double> scores) const {
-    score(weights_, state, scores);
+  /// One for each of `actions`, valid until the next call.
+  std::span<double> scores(std::uint32_t state, std::span<const std::uint32_t> actions) {
+    return scores(weights_, state, actions);
   }
 
  private:
-  [[nodiscard]] std::span<const double> input(std::uint32_t state) const {
-    return std::span(inputs_).subspan(state * width_, width_);
-  }
-
-  void score(std::span<const double> weights, std::uint32_t state, std::span<double> scores) const {
-    std::ranges::fill(scores, 0);
-    for (const double x : input(state)) {
-      for (std::uint32_t action = 0; action < actions_; ++action)
-        scores[action] += x * weights[action];
-      weights = weights.subspan(actions_);
+  std::span<double> scores(std::span<const double> weights, std::uint32_t state,
+                           std::span<const std::uint32_t> actions) {
+    const double* input = &inputs_[state * width_];
+    scores_.clear();
+    for (const std::uint32_t action : actions) {
+      scores_.push_back(std::inner_product(input, input + width_, &weights[action * width_], 0.0));
     }
+    return scores_;
   }
 
-  /// Returns the mean, and adds its derivatives to `gradient`.
-  double cross_entropy(std::span<const LabelCount> labels, double total,
-                       std::span<const double> weights, std::span<double> gradient) const {
-    double loss = 0;
-    std::vector<double> scores(actions_);
-    std::vector<double> slopes(actions_);
-    for (auto entry = labels.begin(); entry != labels.end();) {
-      const std::uint32_t state = entry->state;
-      score(weights, state, scores);
-      std::ranges::fill(slopes, 0);
-      double mass = 0;
-      for (; entry != labels.end() && entry->state == state; ++entry) {
-        const double share = static_cast<double>(entry->count) / total;
-        mass += share;
-        loss -= share * scores[entry->label];
-        slopes[entry->label] -= share;
-      }
-      loss += mass * softmax(scores);
-      for (std::uint32_t action = 0; action < actions_; ++action)
-        slopes[action] += mass * scores[action];
-      std::span<double> row = gradient;
-      for (const double x : input(state)) {
-        for (std::uint32_t action = 0; action < actions_; ++action)
-          row[action] += x * slopes[action];
-        row = row.subspan(actions_);
-      }
+  /// Returns this example's part of the mean, and adds its derivatives to `gradient`.
+  double cross_entropy(const Example& example, std::span<const double> weights,
+                       std::span<double> gradient) {
+    const auto& [state, actions, shares] = example;
+    if (actions.size() < 2) return 0;
+    const std::span<double> own = scores(weights, state, actions);
+    const double mass = std::accumulate(shares.begin(), shares.end(), 0.0);
+    const double labelled = std::inner_product(shares.begin(), shares.end(), own.begin(), 0.0);
+    const double loss = mass * softmax(own) - labelled;
+    for (std::size_t i = 0; i < actions.size(); ++i) {
+      const double slope = mass * own[i] - shares[i];
+      for (std::size_t j = 0; j < width_; ++j)
+        gradient[actions[i] * width_ + j] += slope * inputs_[state * width_ + j];
     }
     return loss;
   }
 
-  std::uint32_t actions_;
   std::size_t width_;
   std::vector<double> inputs_;   ///< [state][feature], with the constant last.
-  std::vector<double> weights_;  ///< [feature][action]
+  std::vector<double> weights_;  ///< [action][feature]
+  std::vector<double> scores_;
 };
 
-/// The classifier's rule for each (step, state) of its instance, over the available actions.
-detail::RuleList rules_of(const Classifier& classifier, const Mdp& mdp,
-                          const imitation::Cells& cells, std::uint32_t instance, bool greedy) {
-  const bool complete = mdp.data().info().complete;
+detail::RuleList rules_of(Classifier& classifier, const Places& places, bool greedy) {
   detail::RuleList list;
-  std::vector<double> scores(mdp.actions());
   std::vector<detail::Share> shares;
-  for (std::uint32_t cell = 0; cell < cells.per_instance(); ++cell) {
-    const std::uint32_t state = cells.state(cell);
-    classifier.score(state, scores);
+  for (std::uint32_t cell = 0; cell < places.cells.per_instance(); ++cell) {
+    const std::uint32_t state = places.cells.state(cell);
+    const std::vector<std::uint32_t> actions = places.actions_in(state, places.cells.at(cell).step);
+    const std::span<double> scores = classifier.scores(state, actions);
+    if (!scores.empty()) softmax(scores);
     shares.clear();
-    for (std::uint32_t action = 0; action < mdp.actions(); ++action) {
-      if (!complete && !imitation::is_playable(mdp, action, state, {cells.at(cell).step, instance},
-                                               cells.steps > 1))
-        continue;
-      shares.push_back({action, scores[action]});
-      scores[shares.size() - 1] = scores[action];
-    }
+    for (std::size_t i = 0; i < actions.size(); ++i) shares.push_back({actions[i], scores[i]});
     if (greedy && !shares.empty())
       shares = {std::ranges::max(shares, {}, &detail::Share::probability)};
-    if (shares.size() > 1) softmax(std::span(scores).first(shares.size()));
-    for (std::size_t i = 0; i < shares.size(); ++i) shares[i].probability = scores[i];
     list.add(shares);
   }
   return list;
@@ -159,15 +164,16 @@ Policy fit(const Examples& examples, const Features& features, const SoftmaxOpti
   const imitation::Cells cells(mdp,
                                examples.per_step && mdp.steps() > 1 && !mdp.data().info().complete);
   const std::vector<LabelCount> pooled = imitation::without_steps(examples.counts);
+  const std::span<const LabelCount> labels = cells.steps > 1 ? examples.counts : pooled;
   std::vector<detail::RuleList> parts(mdp.instances());
   cpu::parallel_for(
       examples.context.threads(), parts.size(), 1, [&](std::size_t i, std::size_t /*end*/) {
-        const auto instance = static_cast<std::uint32_t>(i);
-        Classifier classifier(std::span(features.values).subspan(shared ? 0 : i * each, each),
-                              mdp.states(), mdp.actions());
-        classifier.train(std::ranges::equal_range(pooled, instance, {}, &LabelCount::instance),
-                         options.l2);
-        parts[i] = rules_of(classifier, mdp, cells, instance, options.greedy);
+        const Places places{mdp, cells, static_cast<std::uint32_t>(i)};
+        const auto own =
+            std::ranges::equal_range(labels, places.instance, {}, &LabelCount::instance);
+        Classifier classifier(std::span(features.values).subspan(shared ? 0 : i * each, each), mdp,
+                              examples_in(places, own), options.l2);
+        parts[i] = rules_of(classifier, places, options.greedy);
       });
   detail::RuleList list;
   for (const detail::RuleList& part : parts) {
@@ -179,7 +185,6 @@ Policy fit(const Examples& examples, const Features& features, const SoftmaxOpti
 }  // namespace
 
 Learner softmax_learner(Features features, const SoftmaxOptions& options) {
-  constexpr double kLargest = 1e100;  // Its square is still a number.
   if (features.dimension == 0 || features.values.size() % features.dimension != 0) {
     throw InvalidArgument(fmt::format(
         "there are {} feature values; expected whole rows of a dimension above 0, which is {}",
@@ -188,10 +193,10 @@ Learner softmax_learner(Features features, const SoftmaxOptions& options) {
   std::uint64_t hash = 1;
   for (std::size_t i = 0; i < features.values.size(); ++i) {
     hash = core::absorb(hash, core::bits_as<std::uint64_t>(features.values[i]));
-    if (std::abs(features.values[i]) <= kLargest) continue;
-    throw InvalidArgument(
-        fmt::format("feature {} of row {} is {}; expected a number up to {} in size",
-                    i % features.dimension, i / features.dimension, features.values[i], kLargest));
+    if (std::abs(features.values[i]) <= model::kLargestFeature) continue;
+    throw InvalidArgument(fmt::format(
+        "feature {} of row {} is {}; expected a number up to {} in size", i % features.dimension,
+        i / features.dimension, features.values[i], model::kLargestFeature));
   }
   if (!std::isfinite(options.l2) || options.l2 <= 0) {
     throw InvalidArgument(fmt::format("l2 is {}; expected a number above 0", options.l2));

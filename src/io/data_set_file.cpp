@@ -1,6 +1,8 @@
 #include "io/data_set_file.hpp"
 
+#include <array>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <rollcast/io.hpp>
@@ -37,6 +39,13 @@ constexpr auto kTrajectoryColumns = [](auto& row, const auto& visit) {
   visit("expert_acted", row.expert_acted);
 };
 
+/// What tells that labels are meant for a model. Its probabilities and rewards may differ.
+std::array<std::pair<std::string_view, std::uint64_t>, 3> sizes_of(const Mdp& mdp) {
+  return {{{"states", mdp.states()},
+           {"actions", mdp.actions()},
+           {"first_instance", mdp.first_instance()}}};
+}
+
 io::Format format_for(const std::filesystem::path& path) {
   return io::format_of(path, {io::Format::kCsv, io::Format::kTsv, io::Format::kNpz});
 }
@@ -67,13 +76,28 @@ void write_table(const std::filesystem::path& path, const Mdp& mdp, const std::v
 
 }  // namespace
 
-void io::write_data_set(ArrayWriter& file, const DataSet& data) {
+void io::write_data_set(ArrayWriter& file, const Mdp& mdp, const DataSet& data) {
+  for (const auto& [name, size] : sizes_of(mdp)) file.add_scalar(name, size);
+  file.add_names("state_names", mdp.state_names());
+  file.add_names("action_names", mdp.action_names());
   file.add_scalar("per_step", data.per_step);
   write_columns(file, "count_", data.counts, kCountColumns);
   if (!data.trajectories.empty()) write_columns(file, "", data.trajectories, kTrajectoryColumns);
 }
 
-DataSet io::read_data_set(const NpzReader& file) {
+DataSet io::read_data_set(const NpzReader& file, const Mdp& mdp) {
+  for (const auto& [name, size] : sizes_of(mdp)) {
+    const std::uint64_t saved = file.has(name) ? file.open(name).integer(kLargestExact) : size;
+    if (saved == size) continue;
+    file.place().refuse(fmt::format("its {} is {}, and the model's is {}", name, saved, size));
+  }
+  const auto check_names = [&](std::string_view name, const Names& names, std::uint32_t count) {
+    if (!file.has(name) || file.open(name).names(count) == names) return;
+    file.place().refuse(fmt::format("its {} are not the model's, or not in the same order", name));
+  };
+  check_names("state_names", mdp.state_names(), mdp.states());
+  check_names("action_names", mdp.action_names(), mdp.actions());
+
   DataSet data{.per_step = file.open("per_step").integer(1) == 1,
                .counts = read_columns<LabelCount>(file, "count_", kCountColumns)};
   if (file.has("label"))
@@ -84,7 +108,7 @@ DataSet io::read_data_set(const NpzReader& file) {
 void save_data_set(const std::filesystem::path& path, const Mdp& mdp, const DataSet& data) {
   if (format_for(path) == io::Format::kNpz) {
     ArrayWriter file(path);
-    io::write_data_set(file, data);
+    io::write_data_set(file, mdp, data);
     file.commit();
   } else if (data.trajectories.empty()) {
     write_table(path, mdp, data.counts, kCountColumns);
@@ -98,9 +122,9 @@ void check_can_save_data_set(const std::filesystem::path& path) {
   io::check_writable(path);
 }
 
-DataSet load_data_set(const std::filesystem::path& path) {
+DataSet load_data_set(const std::filesystem::path& path, const Mdp& mdp) {
   io::format_of(path, {io::Format::kNpz});
-  return io::read_data_set(io::NpzReader(path));
+  return io::read_data_set(io::NpzReader(path), mdp);
 }
 
 }  // namespace rollcast

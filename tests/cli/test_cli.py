@@ -189,6 +189,7 @@ class Commands(unittest.TestCase):
             (("dagger", "frozenlake", "--max-queries", 3), "3 of the 3 queries are left"),
             (("clone", "frozenlake", "--learner", "softmax"), "--features"),
             (("clone", "frozenlake", "--episodes", "1e12", "--out", "policy.xls"), ".xls"),
+            (("dagger", "taxi", "--data", "a.npz", "--checkpoint", "./a.npz"), "given twice"),
             (("simulate",), "simulate"),
         ]:
             with self.subTest(arguments):

@@ -29,6 +29,9 @@ endfunction()
 
 file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu)
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
+# Thrust's sort for the host binds a reference to a null pointer, as a tag that it never reads.
+set_source_files_properties(${PROJECT_SOURCE_DIR}/kernels/selection.cu
+                            PROPERTIES COMPILE_OPTIONS -fno-sanitize=null)
 
 function(add_emulator_tests name sanitizers planted_bugs)
   set(self_test rollcast_emulator_self_test_${name})

@@ -99,6 +99,15 @@ TEST(Dagger, FreshEpisodesCanJudgeInPlaceOfTheModel) {
   }
 }
 
+TEST(Dagger, TheBestOfManyNoisyTestsIsNotTakenForItsValue) {
+  const DaggerResult result =
+      imitate(frozenlake(), {.rounds = 10, .envs = 100, .repeats = 200, .test_episodes = 4});
+  double exact = 0;
+  for (const Policy& policy : result.policies)
+    exact += evaluate(Context::cpu(), frozenlake(), policy).value / 200;
+  EXPECT_NEAR(result.value, exact, 4 * 0.5 / std::sqrt(800));
+}
+
 TEST(Dagger, RepeatsThatDoNotFitOneBatchAreTheSameAsAlone) {
   // A table with the policy folded in takes so much here that repeats go two at a time.
   const Mdp mdp = garnet({.states = 512, .actions = 16, .successors = 400})
@@ -133,6 +142,8 @@ TEST(Dagger, RoundsDrawAfresh) {
 }
 
 TEST(Dagger, RefusesWhatItCannotImitate) {
+  EXPECT_THAT([] { return imitate(taxi(), {.repeats = 16'000'000}); },
+              IsRefused("tables would take"));
   EXPECT_THAT([] { return imitate(frozenlake(), {.repeats = 0}); }, IsRefused("repeats is 0"));
   EXPECT_THAT([] { return imitate(frozenlake(), {.steps = 1, .episodes = 1}); },
               IsRefused("at most one"));

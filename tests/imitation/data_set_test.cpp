@@ -85,6 +85,21 @@ TEST(DataSet, AtBetaOneHasTheExpertsStateDistribution) {
   EXPECT_NEAR(covered, std::reduce(exact.visits.begin(), exact.visits.end()), 1e-4);
 }
 
+TEST(DataSet, KeepsTheStepsOfAUniformExpertWhereTheyOfferOtherActions) {
+  const Mdp mdp = MdpBuilder(1, 2, 2).add(0, 0, {1, 0}, 0).add(0, 1, {1, 0}, 1).build();
+  const DataSet data = clone(Context::cpu(), mdp, Policy::uniform(), {.episodes = 1}).data;
+  EXPECT_THAT(data.counts, ElementsAre(LabelCount{}, LabelCount{.step = 1, .label = 1}));
+  EXPECT_EQ(clone(Context::cpu(), mdp, data).shape().steps, 2);
+}
+
+TEST(DataSet, IsOfTrueStatesInAModelWithObservations) {
+  const Mdp mdp =
+      test::RandomModel{.starts = 3, .observations = 2, .noisy = true}.build().with_horizon(4);
+  const DaggerResult result =
+      dagger(Context::cpu(), mdp, Expert::optimal(Context::cpu(), mdp), {.beta = linear_beta(3)});
+  EXPECT_NEAR(result.value, result.expert_value, 1e-12);
+}
+
 TEST(DataSet, CountsDoNotGrowWithTheSteps) {
   const DataSet data = dagger(Context::cpu(), fork(), always(0), {.rounds = 3, .steps = 1000}).data;
   EXPECT_EQ(data.labels(), 3 * 1024 * 1000);
@@ -132,7 +147,9 @@ TEST_F(SavedRun, GoesOnToTheSameResult) {
     first.fit();
   }
   first.save(path("run.npz"));
-  EXPECT_EQ(load_data_set(path("run.npz")), first.data());
+  EXPECT_EQ(load_data_set(path("run.npz"), mdp_), first.data());
+  EXPECT_THAT([&] { return load_data_set(path("run.npz"), fork()); },
+              IsRefused("states is 12, and the model's is 2"));
 
   Dagger second(Context::cpu(), mdp_, expert_, options_);
   second.resume(path("run.npz"));

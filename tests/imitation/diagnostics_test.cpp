@@ -116,9 +116,12 @@ TEST(Diagnostics, AnEndlessLearnerLeavesOtherInstancesTheirValues) {
     return MdpBuilder(1, 2).add(0, 0, {1, 0, 1, ends}).add(0, 1, {1, 0, 2, true}).build();
   };
   const Mdp mdp = Mdp::stack(std::vector{model(false), model(true)});
-  const DaggerResult result =
-      dagger(Context::cpu(), mdp, Policy::deterministic(mdp, {0}), {.rounds = 1, .steps = 2});
-  EXPECT_THAT(result.values, testing::ElementsAre(testing::IsNan(), testing::DoubleNear(1, 1e-9)));
+  for (const auto tests : {std::optional<std::uint64_t>(), {10}}) {
+    const DaggerResult result = dagger(Context::cpu(), mdp, Policy::deterministic(mdp, {0}),
+                                       {.rounds = 1, .steps = 2, .test_episodes = tests});
+    EXPECT_THAT(result.values,
+                testing::ElementsAre(testing::IsNan(), testing::DoubleNear(1, 1e-9)));
+  }
 }
 
 TEST(Tightrope, HasTheValuesOfItsClosedForm) {

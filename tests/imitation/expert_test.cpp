@@ -129,7 +129,9 @@ TEST(Expert, AFailureLeavesTheDataSetWhole) {
     EXPECT_EQ(run.data(), before);
     fault = Fault::kNone;
     run.run_round();
-    EXPECT_EQ(run.data(), dagger(Context::cpu(), mdp, expert, options).data);
+    const DaggerResult untroubled = dagger(Context::cpu(), mdp, expert, options);
+    EXPECT_EQ(run.data(), untroubled.data);
+    EXPECT_EQ(run.result().queries, untroubled.queries);
   }
 }
 

@@ -73,6 +73,13 @@ TEST(SoftmaxLearner, ReachesTheMinimumOfTheCrossEntropy) {
   EXPECT_THAT(learned(softmax_learner({1, {0, 0}}, {.greedy = true}), 1, 0), ElementsAre(0, 0, 1));
 }
 
+TEST(SoftmaxLearner, HoldsNothingAgainstAnActionWhereItIsUnavailable) {
+  const DataSet data{.counts = {{.label = 0}, {.state = 1, .label = 1, .count = 9}}};
+  const Policy policy = clone(Context::cpu(), pair_of_states(), data, softmax_learner({1, {0, 0}}));
+  EXPECT_GT(policy.probabilities(pair_of_states(), 0)[0], 0.98);
+  EXPECT_GT(policy.probabilities(pair_of_states(), 1)[1], 0.98);
+}
+
 TEST(SoftmaxLearner, BeatsTheTableWhereNeitherHasALabel) {
   constexpr std::uint32_t kSide = 15;
   Grid grid{std::vector(kSide, std::string(kSide, '.'))};

@@ -51,7 +51,8 @@ std::vector<Mdp> models() {
 /// A table for each step, so that a rollout draws the action and its outcome apart.
 Policy guesses(const Mdp& mdp) {
   const std::uint32_t steps = mdp.horizon().value_or(1);
-  return Policy::deterministic(mdp, Words(std::size_t{steps} * mdp.states(), Policy::kAnyAction), {steps});
+  return Policy::deterministic(mdp, Words(std::size_t{steps} * mdp.states(), Policy::kAnyAction),
+                               {steps});
 }
 
 Words actions_at(const Trajectories& record, std::uint64_t step) {
@@ -64,17 +65,21 @@ ROLLCAST_ON_EVERY_BACK_END(Stepping);
 
 TEST_P(Stepping, ReplaysTheActionsOfARolloutToItsTransitions) {
   for (const Mdp& mdp : models()) {
-    const Trajectories record = Simulator(Context::reference(), mdp, guesses(mdp), {kEnvs, 7, 3}).record(14);
+    const Trajectories record =
+        Simulator(Context::reference(), mdp, guesses(mdp), {kEnvs, 7, 3}).record(14);
     Stepper stepper(context(), mdp, {kEnvs, 7, 3});
     Step before = stepper.to_host();
     for (std::uint64_t step = 0; step < record.steps; ++step) {
       const Words actions = actions_at(record, step);
       Step after = take(stepper, actions);
       for (std::uint64_t env = 0; env < kEnvs; ++env) {
-        const auto own = [&](const auto& array) { return array.size() > 0 ? array.span()[env] : 0; };
-        const Transition seen{own(before.state), actions[env], own(after.reward), own(after.next_state),
+        const auto own = [&](const auto& array) {
+          return array.size() > 0 ? array.span()[env] : 0;
+        };
+        const Transition seen{own(before.state),          actions[env],
+                              own(after.reward),          own(after.next_state),
                               own(after.terminated) == 1, own(after.truncated) == 1,
-                              own(before.observation), own(after.next_observation)};
+                              own(before.observation),    own(after.next_observation)};
         ASSERT_EQ(seen, record.at(step, env)) << "step " << step << ", environment " << env;
       }
       before = std::move(after);
@@ -149,7 +154,8 @@ TEST_P(Stepping, ABadActionIsReportedAndLeavesItsEnvironmentAlone) {
       Stepper stepper(context(), mdp, {kEnvs});
       Words actions(kEnvs);
       actions[env] = action;
-      EXPECT_THAT([&] { return take(stepper, actions); }, IsRefused("environment " + std::to_string(env), cause));
+      EXPECT_THAT([&] { return take(stepper, actions); },
+                  IsRefused("environment " + std::to_string(env), cause));
       Words states(kEnvs, 1);
       states[env] = 0;
       EXPECT_EQ(listed(stepper.current().state), states);
@@ -169,7 +175,8 @@ TEST_P(Stepping, AnEnvironmentOnTheGpuIsFrozenUntilItsActionIsReported) {
 }
 
 TEST_P(Stepping, AnEndedEpisodeTakesNoStepWithoutAReset) {
-  Stepper stepper(context(), self_loop(1).with_horizon(1), {.envs = kEnvs, .auto_reset = AutoReset::kNever});
+  Stepper stepper(context(), self_loop(1).with_horizon(1),
+                  {.envs = kEnvs, .auto_reset = AutoReset::kNever});
   take(stepper, Words(kEnvs));
   EXPECT_THAT(listed(stepper.action_mask()), Each(0));
   EXPECT_THAT([&] { return take(stepper, Words(kEnvs)); }, IsRefused("has ended", "68 more"));
@@ -193,11 +200,14 @@ TEST_P(Stepping, QueriesGetTheSameDrawsHoweverTheyAreSplit) {
   Words instance(kEnvs);
   Words state(kEnvs);
   Words step(kEnvs);
-  for (std::uint32_t i = 0; i < kEnvs; ++i) std::tie(instance[i], state[i], step[i]) = std::tuple(i % 3, i % 11, i % 2);
+  for (std::uint32_t i = 0; i < kEnvs; ++i)
+    std::tie(instance[i], state[i], step[i]) = std::tuple(i % 3, i % 11, i % 2);
   constexpr std::uint64_t kFirst = (1ULL << 32) - 9;
-  const Outcomes whole = Sampler(context(), mdp, {5, kFirst}).draw({instance, state, instance, step}).to_host();
+  const Outcomes whole =
+      Sampler(context(), mdp, {5, kFirst}).draw({instance, state, instance, step}).to_host();
   for (std::uint32_t i = 0; i < kEnvs; ++i) {
-    const Outcomes alone = Sampler(Context::reference(), mdp.slice(instance[i]), {5, kFirst + i})
+    const Outcomes alone =
+        Sampler(Context::reference(), mdp.slice(instance[i]), {5, kFirst + i})
             .draw({.state = Words{state[i]}, .action = Words{instance[i]}, .step = Words{step[i]}});
     EXPECT_EQ(alone.reward.span()[0], whole.reward.span()[i]);
     EXPECT_EQ(alone.next_state.span()[0], whole.next_state.span()[i]);

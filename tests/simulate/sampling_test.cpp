@@ -146,8 +146,11 @@ TEST(Sampling, EstimatesAgreeWithExactValuesOnRandomModels) {
   constexpr std::uint32_t kModels = 90;
   double squared_scores = 0;
   for (std::uint32_t seed = 0; seed < kModels; ++seed) {
-    const RandomModel shape{
-        .widest_row = 40, .starts = 1 + seed % 4, .all_available = seed % 2 == 0, .seed = seed, .noisy = seed % 7 < 2};
+    const RandomModel shape{.widest_row = 40,
+                            .starts = 1 + seed % 4,
+                            .all_available = seed % 2 == 0,
+                            .seed = seed,
+                            .noisy = seed % 7 < 2};
     Mdp mdp = shape.build().with_discount(seed % 5 == 0 ? 0.95 : 0.6);
     if (seed % 3 > 0) mdp = mdp.with_horizon(11).with_discount(seed % 5 == 0 ? 0.9 : 1);
     const Policy policy = random_policy(mdp, seed % 3 == 2 ? 11 : 1);

@@ -34,8 +34,12 @@ struct RandomModel {
       const std::uint32_t width = below(16) == 0 ? widest_row : 1 + below(3);
       for (std::uint32_t i = 0; i < width; ++i) {
         const double share = 2.0 * (i + 1) / (width * (width + 1));
-        const Outcome outcome{share, below(states), below(200) / 70.0 - 1, below(12) == 0,
-                              noisy ? static_cast<float>(below(3)) : 0, observe()};
+        const Outcome outcome{share,
+                              below(states),
+                              below(200) / 70.0 - 1,
+                              below(12) == 0,
+                              noisy ? static_cast<float>(below(3)) : 0,
+                              observe()};
         builder.add(state, action, outcome, row / actions / states);
       }
     }
@@ -66,7 +70,9 @@ inline Policy random_policy(const Mdp& mdp, std::uint32_t steps = 1) {
 /// The same over observations, in a model where every action is available.
 inline Policy random_observing_policy(const Mdp& mdp, std::uint32_t steps = 1) {
   std::vector<double> table;
-  const Mdp seen = RandomModel{.states = mdp.observations(), .actions = mdp.actions()}.build().with_horizon(steps);
+  const Mdp seen =
+      RandomModel{.states = mdp.observations(), .actions = mdp.actions()}.build().with_horizon(
+          steps);
   const Policy policy = random_policy(seen, steps);
   for (std::uint32_t i = 0; i < steps * seen.states(); ++i) {
     const auto row = policy.probabilities(seen, i % seen.states(), {.step = i / seen.states()});

@@ -96,9 +96,9 @@ class TeamSweeper {
   }
 
   [[nodiscard]] ROLLCAST_INLINE TrackedSummary track(Sweep sweep, double negligible) const {
-    return team_.reduce(states(),
-                        Track<Rule>{ahead(sweep), task_.rule, errors(sweep.side),
-                                    values(1 - sweep.side), errors(1 - sweep.side), negligible});
+    return team_.reduce(
+        states(), Track<Rule>{ahead(sweep), task_.rule, errors(sweep.side), values(1 - sweep.side),
+                              errors(1 - sweep.side), negligible});
   }
 
   [[nodiscard]] ROLLCAST_INLINE ErrorBound bound_starts(std::uint32_t side) const {
