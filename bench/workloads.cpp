@@ -183,6 +183,24 @@ Run lake_dagger(const Context& context, std::uint64_t scale) {
   };
 }
 
+Run play_bandit(const Context& context, const Bandit& bandit, const Agent& agent,
+                const PlayOptions& options) {
+  return [=] {
+    return Done{options.runs * options.rounds,
+                play(context, bandit, agent, options).curve.back().pseudo_regret.mean};
+  };
+}
+
+template <class Kind>
+Run ten_arms(const Context& context, std::uint64_t scale) {
+  return play_bandit(context, {.arms = 10}, Kind{}, {.runs = scale * 4096, .rounds = 2000});
+}
+
+Run linucb(const Context& context, std::uint64_t scale) {
+  return play_bandit(context, Bandit::with_new_features(10, 8), agents::LinUcb{},
+                     {.runs = scale * 1024, .rounds = 500});
+}
+
 }  // namespace
 
 std::vector<Workload> workloads() {
@@ -198,7 +216,10 @@ std::vector<Workload> workloads() {
           {"dirichlet-many", dirichlet_many},
           {"generate-many", generate_many},
           {"solve-many", solve_many},
-          {"dagger", lake_dagger}};
+          {"dagger", lake_dagger},
+          {"bandit-ucb", ten_arms<agents::Ucb1>},
+          {"bandit-thompson", ten_arms<agents::Thompson>},
+          {"linucb", linucb}};
 }
 
 }  // namespace rollcast::bench

@@ -96,6 +96,11 @@ class CudaEngine final : public detail::Engine {
     return detail::Refusals::kUnknown;
   }
 
+  void run(const detail::BanditLaunch& launch) override {
+    const CurrentDevice current(device_.number);
+    cuda::run(device_, launch);
+  }
+
   [[nodiscard]] core::Totals summarize(const core::BatchView& batch) override {
     const CurrentDevice current(device_.number);
     return cuda::summarize(device_, scratch_, batch);

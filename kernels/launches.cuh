@@ -12,10 +12,11 @@
 
 namespace rollcast::cuda {
 
-/// These three enqueue the launch on the device's stream.
+/// These enqueue the launch on the device's stream.
 void advance(const Device& device, const detail::RolloutLaunch& launch);
 void run(detail::Engine& engine, const detail::StepLaunch& launch);
 void run(detail::Engine& engine, const detail::QueryLaunch& launch);
+void run(const Device& device, const detail::BanditLaunch& launch);
 
 /// These wait for the stream. detail::Engine says what they do.
 core::Totals summarize(const Device& device, Scratch& scratch, const core::BatchView& batch);

@@ -14,7 +14,7 @@ add_library(rollcast_parity OBJECT ${parity_sources})
 target_link_libraries(rollcast_parity PRIVATE rollcast_test_settings)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  core/*.cpp envs/*.cpp imitation/*.cpp io/*.cpp model/*.cpp simulate/*.cpp solve/*.cpp)
+  bandit/*.cpp core/*.cpp envs/*.cpp imitation/*.cpp io/*.cpp model/*.cpp simulate/*.cpp solve/*.cpp)
 add_executable(rollcast_tests ${sources})
 target_link_libraries(rollcast_tests PRIVATE
   rollcast rollcast_parity rollcast_test_settings PkgConfig::rollcast_libzip)
@@ -22,7 +22,7 @@ set_source_files_properties(io/saved_model_test.cpp PROPERTIES
   COMPILE_DEFINITIONS ROLLCAST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/io/fixtures")
 gtest_discover_tests(rollcast_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
-foreach(isa avx2 avx512)
+foreach(isa avx2 avx512 avx2_bandits avx512_bandits)
   if(TARGET rollcast_${isa})
     add_test(NAME simd.${isa}_shares_no_code COMMAND ${CMAKE_COMMAND}
       -DNM=${CMAKE_NM} -DISA=${isa} -DOBJECT=$<TARGET_OBJECTS:rollcast_${isa}>

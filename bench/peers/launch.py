@@ -20,6 +20,9 @@ STANDARD_ERRORS = {
     "garnet-big": 0.15,
     "solve-many": 0.007,
     "dagger": 2e-3,
+    "bandit-ucb": 0.6,
+    "bandit-thompson": 0.4,
+    "linucb": 0.05,
 }
 ONE_RANDOM_MODEL = {"garnet-big"}  # The two sides draw different ones, whatever the scale.
 WORKLOADS = list(STANDARD_ERRORS)

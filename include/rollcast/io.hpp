@@ -1,6 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include <rollcast/data_set.hpp>
 #include <rollcast/io/array_writer.hpp>
@@ -9,6 +13,7 @@
 #include <rollcast/io/table_writer.hpp>
 #include <rollcast/learner.hpp>
 #include <rollcast/mdp.hpp>
+#include <rollcast/play.hpp>
 #include <rollcast/policy.hpp>
 #include <rollcast/solve.hpp>
 
@@ -45,9 +50,25 @@ void save_data_set(const std::filesystem::path& path, const Mdp& mdp, const Data
 
 /// These throw as saving would for a path alone, so that it can be refused before long work.
 void check_can_save_policy(const std::filesystem::path& path);
-void check_can_save_data_set(const std::filesystem::path& path);
+/// For a data set, curves or a history.
+void check_can_save_table(const std::filesystem::path& path);
 
 /// From a .npy of shape [state], [state, feature] or [instance, state, feature].
 [[nodiscard]] Features load_features(const std::filesystem::path& path, const Mdp& mdp);
+
+/// Bandit::classification of a CSV. Every titled column but `label` and the `ignored` is a feature.
+[[nodiscard]] Bandit load_classification(const std::filesystem::path& path,
+                                         std::string_view label = "label",
+                                         const std::vector<std::string>& ignored = {});
+
+struct NamedResult {
+  std::string name;
+  PlayResult result;
+};
+
+/// Of agents that played with the same options, to a CSV. A .npz also has each run's results.
+void save_curves(const std::filesystem::path& path, std::span<const NamedResult> results);
+void save_history(const std::filesystem::path& path, const Bandit& bandit,
+                  const BanditHistory& history);
 
 }  // namespace rollcast

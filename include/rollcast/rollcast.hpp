@@ -1,6 +1,9 @@
 #pragma once
 
+#include <rollcast/agent.hpp>
 #include <rollcast/arrays.hpp>
+#include <rollcast/bandit.hpp>
+#include <rollcast/bandit_stepper.hpp>
 #include <rollcast/buffer.hpp>
 #include <rollcast/clone.hpp>
 #include <rollcast/context.hpp>
@@ -16,6 +19,7 @@
 #include <rollcast/mdp_builder.hpp>
 #include <rollcast/mean_value.hpp>
 #include <rollcast/occupancy.hpp>
+#include <rollcast/play.hpp>
 #include <rollcast/policy.hpp>
 #include <rollcast/sampler.hpp>
 #include <rollcast/simulate.hpp>

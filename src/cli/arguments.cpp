@@ -75,13 +75,27 @@ Backend parse_backend(std::string_view name) {
 }
 
 /// Adds a command with the options that all of them take. `out` is what --out writes.
-CLI::App& add_command(CLI::App& app, Arguments& to, const std::string& name,
-                      const std::string& summary, std::string_view out) {
+CLI::App& add_any_command(CLI::App& app, Arguments& to, const std::string& name,
+                          const std::string& summary, std::string_view out) {
   CLI::App& command = *app.add_subcommand(name, summary);
   command.add_option("MODEL", to.model, "A file, or a built-in such as frozenlake:size=8")
       ->required(name != "info");
   command.add_flag("--json", to.json, "Print the results as JSON");
   add_file(command, "--out", to.out, fmt::format("Write {} to this file", out));
+  add_count<std::uint64_t>(command, "--seed", to.seed, "Decides every random draw (default: 0)");
+  add_count<unsigned>(command, "--threads", to.context.threads, "CPU threads (default: all)");
+  command.add_option_function<std::string>(
+      "--backend", [&to](const std::string& text) { to.context.backend = parse_backend(text); },
+      "auto (the default), cuda, cpu or reference");
+  command.add_option("--instruction-set", to.context.instruction_set,
+                     "One that `info` lists (default: the fastest)");
+  return command;
+}
+
+/// The same for a command on an MDP.
+CLI::App& add_command(CLI::App& app, Arguments& to, const std::string& name,
+                      const std::string& summary, std::string_view out) {
+  CLI::App& command = add_any_command(app, to, name, summary, out);
   add_real(command, "--discount", to.discount, "From 0 to 1 (default: the model's own, or 1)");
   const auto set_horizon = [&to](const std::string& text) {
     to.no_horizon = text == "none";
@@ -91,16 +105,28 @@ CLI::App& add_command(CLI::App& app, Arguments& to, const std::string& name,
       .add_option_function<std::string>("--horizon", set_horizon,
                                         "Steps until an episode is cut (default: the model's own)")
       ->type_name("N|none");
-  add_count<std::uint64_t>(command, "--seed", to.seed, "Decides every random draw (default: 0)");
-  add_count<unsigned>(command, "--threads", to.context.threads, "CPU threads (default: all)");
-  command.add_option_function<std::string>(
-      "--backend", [&to](const std::string& text) { to.context.backend = parse_backend(text); },
-      "auto (the default), cuda, cpu or reference");
-  command.add_option("--instruction-set", to.context.instruction_set,
-                     "One that `info` lists (default: the fastest)");
   add_real(command, "--tolerance", to.solve.tolerance,
            "The largest error of an exact value; relative above 1 (default: 1e-9)");
   return command;
+}
+
+void add_bandit_command(CLI::App& app, Arguments& all) {
+  CLI::App& command = add_any_command(app, all, "bandit", "Play a bandit with one agent or several",
+                                      "the regret curves");
+  command.get_option("MODEL")->description("A bandit, such as bernoulli:means=0.9/0.6");
+  BanditArguments& to = all.bandit;
+  command
+      .add_option("--agent", to.agents, "Such as ucb1. Repeat it to compare (default: thompson)")
+      ->allow_extra_args(false);
+  add_count<std::uint64_t>(command, "--runs", to.runs,
+                           fmt::format("Independent runs (default: {})", to.runs));
+  add_count<std::uint32_t>(command, "--rounds", to.rounds,
+                           fmt::format("Pulls of each run (default: {})", to.rounds));
+  add_count<std::uint64_t>(command, "--first-run", to.first_run,
+                           "The number of the first, to split them (default: 0)");
+  add_count<std::uint32_t>(command, "--checkpoints", to.checkpoints,
+                           fmt::format("Points on each curve (default: {})", to.checkpoints));
+  add_file(command, "--history", to.history, "Write every pull to this file");
 }
 
 void add_policy(CLI::App& command, Arguments& to) {
@@ -187,6 +213,7 @@ void add_commands(CLI::App& app, Arguments& to) {
   rollout.add_flag("--record", to.record, "Record the trajectories in memory, without writing");
 
   add_imitation_commands(app, to);
+  add_bandit_command(app, to);
 }
 
 }  // namespace
@@ -208,7 +235,7 @@ BetaSchedule beta_schedule(std::string_view text, std::uint32_t rounds) {
 
 std::optional<Arguments> parse(int argc, const char* const* argv) {
   Arguments arguments;
-  CLI::App app("Simulate, solve and imitate tabular MDPs.", "rollcast");
+  CLI::App app("Simulate, solve and imitate tabular MDPs, and play bandits.", "rollcast");
   app.set_version_flag("--version", "rollcast " ROLLCAST_VERSION);
   app.require_subcommand(0, 1);
   add_commands(app, arguments);

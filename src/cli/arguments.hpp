@@ -4,9 +4,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <rollcast/context.hpp>
 #include <rollcast/dagger.hpp>
+#include <rollcast/play.hpp>
 #include <rollcast/simulate.hpp>
 #include <rollcast/solve.hpp>
 
@@ -33,6 +35,15 @@ struct ImitationArguments {
   std::string checkpoint;
 };
 
+struct BanditArguments {
+  std::vector<std::string> agents;
+  std::uint64_t runs = PlayOptions{}.runs;
+  std::uint32_t rounds = PlayOptions{}.rounds;
+  std::uint64_t first_run = 0;
+  std::uint32_t checkpoints = 20;
+  std::string history;
+};
+
 /// The command line. Each command reads the fields of its own options.
 struct Arguments {
   std::string command;
@@ -53,6 +64,7 @@ struct Arguments {
   std::uint64_t first_replica = 0;
   bool record = false;
   ImitationArguments imitation;
+  BanditArguments bandit;
 };
 
 inline constexpr std::uint64_t kDefaultEnvs = 1024;

@@ -10,6 +10,7 @@
 
 #include <rollcast/rollcast.hpp>
 
+#include "bandit.hpp"
 #include "imitate.hpp"
 #include "job.hpp"
 
@@ -20,9 +21,13 @@ using Json = nlohmann::ordered_json;
 
 Report list_what_exists() {
   Report report;
-  for (const BuiltIn& model : built_ins()) {
-    report.fields["built_ins"].push_back(
-        {{"name", model.name}, {"parameters", model.parameters}, {"summary", model.summary}});
+  for (const auto& [key, list] : {std::pair("built_ins", built_ins()),
+                                  {"bandits", built_in_bandits()},
+                                  {"agents", built_in_agents()}}) {
+    for (const BuiltIn& entry : list) {
+      report.fields[key].push_back(
+          {{"name", entry.name}, {"parameters", entry.parameters}, {"summary", entry.summary}});
+    }
   }
   const auto add_backend = [&](Backend backend, bool available, const std::string& detail) {
     report.fields["backends"].push_back(
@@ -174,6 +179,7 @@ Report run_rollout(const Job& job) {
 
 Report run_command(const Arguments& arguments) {
   if (arguments.command == "info" && arguments.model.empty()) return list_what_exists();
+  if (arguments.command == "bandit") return run_bandit(arguments);
   const std::map<std::string, Report (*)(const Job&)> commands{
       {"info", run_info},       {"solve", run_solve}, {"evaluate", run_evaluate},
       {"rollout", run_rollout}, {"clone", run_clone}, {"dagger", run_dagger}};

@@ -41,7 +41,7 @@ void check_outputs(const Arguments& given) {
   check_distinct(
       {given.out, given.imitation.data, given.imitation.checkpoint, given.imitation.from});
   if (!given.out.empty()) check_can_save_policy(given.out);
-  if (!given.imitation.data.empty()) check_can_save_data_set(given.imitation.data);
+  if (!given.imitation.data.empty()) check_can_save_table(given.imitation.data);
   if (given.imitation.trajectories && given.imitation.data.empty()) {
     throw InvalidArgument("--trajectories needs --data, to say where they go");
   }

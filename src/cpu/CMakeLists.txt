@@ -1,8 +1,8 @@
 target_sources(rollcast_host PRIVATE host_engine.cpp host_memory.cpp scalar_loops.cpp)
 
-# Builds simd_loops.cpp for one instruction set, into the namespace rollcast::cpu::<name>.
-function(rollcast_add_instruction_set name)
-  add_library(rollcast_${name} OBJECT simd_loops.cpp)
+# Builds `source` for one instruction set, into the namespace rollcast::cpu::<name>.
+function(rollcast_add_loops name source)
+  add_library(rollcast_${name} OBJECT ${source})
   target_include_directories(rollcast_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   # Only Highway's headers are used.
   target_include_directories(rollcast_${name} SYSTEM PRIVATE
@@ -26,7 +26,12 @@ endfunction()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   find_package(hwy REQUIRED CONFIG)
   set(avx2 -mavx2 -mbmi -mbmi2 -mfma -mf16c -maes -mpclmul)
-  rollcast_add_instruction_set(avx2 ${avx2})
-  rollcast_add_instruction_set(avx512 ${avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
+  set(avx512 ${avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
+  foreach(isa avx2 avx512)
+    rollcast_add_loops(${isa} simd_loops.cpp ${${isa}})
+    # Bandits hold many more numbers at once than there are registers.
+    rollcast_add_loops(${isa}_bandits simd_bandits.cpp ${${isa}}
+      "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns$<SEMICOLON>-fsched-pressure>")
+  endforeach()
   target_compile_definitions(rollcast_host PRIVATE ROLLCAST_X86_LOOPS)
 endif()

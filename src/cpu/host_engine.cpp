@@ -22,6 +22,7 @@ namespace {
 struct InstructionSet {
   const char* name;
   const Loops* loops;
+  const BanditLoops* bandits;
 };
 
 std::vector<InstructionSet> supported() {
@@ -31,10 +32,10 @@ std::vector<InstructionSet> supported() {
                     __builtin_cpu_supports("fma");
   const bool avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
                       __builtin_cpu_supports("avx512bw");
-  if (avx2 && avx512) sets.push_back({"avx512", &avx512::kLoops});
-  if (avx2) sets.push_back({"avx2", &avx2::kLoops});
+  if (avx2 && avx512) sets.push_back({"avx512", &avx512::kLoops, &avx512_bandits::kLoops});
+  if (avx2) sets.push_back({"avx2", &avx2::kLoops, &avx2_bandits::kLoops});
 #endif
-  sets.push_back({"scalar", &scalar::kLoops});
+  sets.push_back({"scalar", &scalar::kLoops, &scalar::kBanditLoops});
   return sets;
 }
 
@@ -98,6 +99,22 @@ class HostEngine final : public detail::Engine {
   }
   detail::Refusals run(const detail::QueryLaunch& launch) override {
     return run(launch, &Loops::query);
+  }
+
+  void run(const detail::BanditLaunch& launch) override {
+    const std::uint32_t runs = launch.who.envs;
+    const std::uint32_t lanes = set_.bandits->lanes;
+    const std::uint32_t groups = runs / lanes;
+    const double work = (launch.rounds + 1.0) * runs * launch.layout.size;
+    const unsigned threads = work < 64 * kWorkToShare ? 1 : threads_;
+    // The runs that fill no group are a piece each, so that threads share them too.
+    parallel_for(threads, groups + runs % lanes, 1, [&](std::size_t piece, std::size_t /*end*/) {
+      const auto number = static_cast<std::uint32_t>(piece);
+      if (number < groups)
+        return set_.bandits->play(launch, {number * lanes, (number + 1) * lanes});
+      const std::uint32_t alone = groups * lanes + number - groups;
+      scalar::kBanditLoops.play(launch, {alone, alone + 1});
+    });
   }
 
   [[nodiscard]] core::Totals summarize(const core::BatchView& batch) override {

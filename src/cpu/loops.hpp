@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <rollcast/core/model_view.hpp>
+#include <rollcast/detail/bandit_launch.hpp>
 #include <rollcast/detail/query_launch.hpp>
 #include <rollcast/detail/rollout_launch.hpp>
 #include <rollcast/detail/step_launch.hpp>
@@ -31,8 +32,20 @@ struct Loops {
   bool (*query)(const detail::QueryLaunch& launch, core::Range queries);
 };
 
+struct BanditLoops {
+  std::uint32_t lanes;
+  void (*play)(const detail::BanditLaunch& launch, core::Range runs);
+};
+
 namespace scalar {
 extern const Loops kLoops;
+extern const BanditLoops kBanditLoops;
+}  // namespace scalar
+namespace avx2_bandits {
+extern const BanditLoops kLoops;
+}
+namespace avx512_bandits {
+extern const BanditLoops kLoops;
 }
 namespace avx2 {
 extern const Loops kLoops;

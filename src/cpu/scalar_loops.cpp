@@ -2,6 +2,7 @@
 
 #include "cpu/advance.hpp"
 #include "cpu/loops.hpp"
+#include "cpu/play_runs.hpp"
 
 namespace rollcast::cpu::scalar {
 
@@ -9,5 +10,7 @@ const Loops kLoops{.lanes = 1,
                    .advance = advance<std::uint32_t>,
                    .step = run_groups<std::uint32_t>,
                    .query = run_groups<std::uint32_t>};
+
+const BanditLoops kBanditLoops{.lanes = 1, .play = play_runs<std::uint32_t>};
 
 }  // namespace rollcast::cpu::scalar

@@ -53,6 +53,7 @@ struct Lanes {
 };
 
 using Words = Lanes<std::uint32_t>;
+using Floats = Lanes<float>;
 using Reals = Lanes<double>;
 
 struct Masks {
@@ -101,6 +102,17 @@ HWY_INLINE Words operator<<(const Words& a, std::uint32_t bits) {
 HWY_INLINE Words operator>>(const Words& a, std::uint32_t bits) {
   return Words::of(
       [&](std::size_t i) { return hn::ShiftRightSame(a.part[i], static_cast<int>(bits)); });
+}
+
+HWY_INLINE Words multiply_high(const Words& a, const Words& b) {
+  const Tag<std::uint32_t> tag;
+  const auto odd_lanes = [&](const auto& wide) {
+    return hn::BitCast(tag, hn::ShiftRight<32>(hn::BitCast(Tag<std::uint64_t>{}, wide)));
+  };
+  return Words::of([&](std::size_t i) {
+    const auto odd = hn::MulEven(odd_lanes(a.part[i]), odd_lanes(b.part[i]));
+    return hn::OddEven(hn::BitCast(tag, odd), odd_lanes(hn::MulEven(a.part[i], b.part[i])));
+  });
 }
 
 // On x86, a vector shifted by 32 is 0.
@@ -240,6 +252,7 @@ template <>
 struct rollcast::core::LaneTraits<rollcast::cpu::ROLLCAST_ISA::Words> {
   static constexpr std::uint32_t kCount = cpu::ROLLCAST_ISA::kLanes;
   using Mask = cpu::ROLLCAST_ISA::Masks;
+  using Float = cpu::ROLLCAST_ISA::Floats;
   using Real = cpu::ROLLCAST_ISA::Reals;
 
   template <class Make>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -38,29 +39,67 @@ HWY_INLINE hn::Vec<D> load_quads(D tag, const std::uint32_t* table, const std::u
   }
 }
 
+/// Stores block b of `quads` to the four words of lane `lanes[4 * b]`.
+template <class D>
+HWY_INLINE void store_quads(D tag, hn::Vec<D> quads, std::uint32_t* table,
+                            const std::uint32_t* lanes) {
+  if constexpr (hn::MaxLanes(D{}) == 4) {
+    hn::StoreU(quads, tag, table + *lanes);
+  } else {
+    const hn::Half<D> half;
+    store_quads(half, hn::LowerHalf(half, quads), table, lanes);
+    store_quads(half, hn::UpperHalf(half, quads), table, lanes + hn::MaxLanes(half));
+  }
+}
+
+using FourVectors = std::array<Vector<std::uint32_t>, 4>;
+
+/// Within each block of four words, swaps the rows and the columns.
+HWY_INLINE FourVectors transposed(const FourVectors& rows) {
+  const Tag<std::uint32_t> tag;
+  const Tag<std::uint64_t> pairs;
+  const auto ab_low = hn::BitCast(pairs, hn::InterleaveLower(tag, rows[0], rows[1]));
+  const auto ab_high = hn::BitCast(pairs, hn::InterleaveUpper(tag, rows[0], rows[1]));
+  const auto cd_low = hn::BitCast(pairs, hn::InterleaveLower(tag, rows[2], rows[3]));
+  const auto cd_high = hn::BitCast(pairs, hn::InterleaveUpper(tag, rows[2], rows[3]));
+  return {hn::BitCast(tag, hn::InterleaveLower(pairs, ab_low, cd_low)),
+          hn::BitCast(tag, hn::InterleaveUpper(pairs, ab_low, cd_low)),
+          hn::BitCast(tag, hn::InterleaveLower(pairs, ab_high, cd_high)),
+          hn::BitCast(tag, hn::InterleaveUpper(pairs, ab_high, cd_high))};
+}
+
 /// One load for each lane and a transposition: far cheaper than four gather instructions.
 HWY_INLINE core::Quad<Words> gather_quad(const std::uint32_t* table, const Words& index,
                                          std::uint32_t stride) {
   const Tag<std::uint32_t> tag;
-  const Tag<std::uint64_t> pairs;
   const Spilled at(index * Words(stride));
   core::Quad<Words> read;
   unrolled<kWordVectors>([&](std::size_t i) {
     const std::uint32_t* lanes = at.word.data() + i * kPerVector<std::uint32_t>;
-    const auto a = load_quads(tag, table, lanes);
-    const auto b = load_quads(tag, table, lanes + 1);
-    const auto c = load_quads(tag, table, lanes + 2);
-    const auto d = load_quads(tag, table, lanes + 3);
-    const auto ab_low = hn::BitCast(pairs, hn::InterleaveLower(tag, a, b));
-    const auto ab_high = hn::BitCast(pairs, hn::InterleaveUpper(tag, a, b));
-    const auto cd_low = hn::BitCast(pairs, hn::InterleaveLower(tag, c, d));
-    const auto cd_high = hn::BitCast(pairs, hn::InterleaveUpper(tag, c, d));
-    read.word[0].part[i] = hn::BitCast(tag, hn::InterleaveLower(pairs, ab_low, cd_low));
-    read.word[1].part[i] = hn::BitCast(tag, hn::InterleaveUpper(pairs, ab_low, cd_low));
-    read.word[2].part[i] = hn::BitCast(tag, hn::InterleaveLower(pairs, ab_high, cd_high));
-    read.word[3].part[i] = hn::BitCast(tag, hn::InterleaveUpper(pairs, ab_high, cd_high));
+    const auto own =
+        transposed({load_quads(tag, table, lanes), load_quads(tag, table, lanes + 1),
+                    load_quads(tag, table, lanes + 2), load_quads(tag, table, lanes + 3)});
+    unrolled<4>([&](std::size_t word) { read.word[word].part[i] = own[word]; });
   });
   return read;
+}
+
+HWY_INLINE void scatter(std::uint32_t* table, const Words& index, const Words& words) {
+  const Spilled each(words);
+  for_each_lane(index, [&](std::uint32_t lane, std::uint32_t at) { table[at] = each.word[lane]; });
+}
+
+HWY_INLINE void scatter_quad(std::uint32_t* table, const Words& index,
+                             const core::Quad<Words>& quad) {
+  const Spilled at(index * Words(4U));
+  unrolled<kWordVectors>([&](std::size_t i) {
+    const auto own = transposed(
+        {quad.word[0].part[i], quad.word[1].part[i], quad.word[2].part[i], quad.word[3].part[i]});
+    unrolled<4>([&](std::size_t lane) {
+      store_quads(Tag<std::uint32_t>{}, own[lane], table,
+                  at.word.data() + i * kPerVector<std::uint32_t> + lane);
+    });
+  });
 }
 
 /// Vector `i` of `words`, once each is cut to a `Narrow`.

@@ -13,7 +13,7 @@
 namespace rollcast::cpu::ROLLCAST_ISA {
 
 /// Enough independent multiplications to hide their latency, within the registers that there are.
-inline constexpr std::size_t kSpreadVectors = HWY_TARGET <= HWY_AVX3 ? 4 : 1;
+inline constexpr std::size_t kSpreadVectors = HWY_TARGET <= HWY_AVX3 ? kWordVectors : 1;
 
 /// The words of that many vectors: for each, its even lanes, then its odd ones. The high halves
 /// hold rubbish.

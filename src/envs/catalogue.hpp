@@ -2,21 +2,15 @@
 
 #include <cstdint>
 #include <span>
-#include <string_view>
 
 #include <rollcast/envs.hpp>
 
-#include "envs/parameters.hpp"
+#include "envs/named.hpp"
 
 namespace rollcast::envs {
 
-/// A built-in, and how to open it from text.
-struct Entry {
-  std::string_view name;
-  std::string_view parameters;
-  std::string_view summary;
-  NamedModel (*open)(const Parameters&, std::uint64_t seed);
-};
+/// A built-in model, which is opened with a seed.
+using Entry = Named<NamedModel, std::uint64_t>;
 
 [[nodiscard]] std::span<const Entry> catalogue();
 

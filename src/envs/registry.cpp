@@ -1,6 +1,6 @@
-#include <algorithm>
 #include <filesystem>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -10,7 +10,6 @@
 #include <rollcast/io.hpp>
 
 #include "envs/catalogue.hpp"
-#include "envs/parameters.hpp"
 #include "io/text.hpp"
 
 namespace rollcast {
@@ -26,33 +25,13 @@ bool means_a_file(std::string_view spec, std::string_view name) {
 }  // namespace
 
 NamedModel open_model(std::string_view spec, std::uint64_t seed) {
-  const std::string_view name = spec.substr(0, spec.find(':'));
-  const std::span<const envs::Entry> entries = envs::catalogue();
-  const auto entry = std::ranges::find(entries, io::lower_case(name), &envs::Entry::name);
-  if (entry != entries.end()) {
-    try {
-      const std::string_view parameters = spec.substr(std::min(name.size() + 1, spec.size()));
-      return entry->open(envs::Parameters(parameters, entry->parameters), seed);
-    } catch (const InvalidArgument& error) {
-      throw InvalidArgument(fmt::format("{}: {}", entry->name, error.what()));
-    }
-  }
+  if (auto model = envs::open_named(envs::catalogue(), spec, seed)) return *std::move(model);
+  const std::string_view name = envs::name_in(spec);
   if (means_a_file(spec, name)) return {Family(load_mdp(spec))};
-
-  std::vector<std::string_view> names(entries.size());
-  std::ranges::transform(entries, names.begin(), &envs::Entry::name);
   throw InvalidArgument(fmt::format("{} is neither a file nor a built-in; the built-ins are {}",
-                                    io::quote(name), fmt::join(names, ", ")));
+                                    io::quote(name), envs::names_of(envs::catalogue())));
 }
 
-std::vector<BuiltIn> built_ins() {
-  std::vector<BuiltIn> list;
-  list.reserve(envs::catalogue().size());
-  for (const envs::Entry& entry : envs::catalogue()) {
-    list.push_back(
-        {std::string(entry.name), std::string(entry.parameters), std::string(entry.summary)});
-  }
-  return list;
-}
+std::vector<BuiltIn> built_ins() { return envs::list_of(envs::catalogue()); }
 
 }  // namespace rollcast

@@ -117,7 +117,7 @@ void save_data_set(const std::filesystem::path& path, const Mdp& mdp, const Data
   }
 }
 
-void check_can_save_data_set(const std::filesystem::path& path) {
+void check_can_save_table(const std::filesystem::path& path) {
   format_for(path);
   io::check_writable(path);
 }

@@ -1,6 +1,3 @@
-#include <functional>
-#include <numeric>
-
 #include <fmt/core.h>
 
 #include <rollcast/io.hpp>
@@ -21,10 +18,7 @@ Features load_features(const std::filesystem::path& path, const Mdp& mdp) {
     array.refuse_shape(
         fmt::format("({1}, features) or ({0}, {1}, features)", mdp.instances(), mdp.states()));
   }
-  Features features{static_cast<std::uint32_t>(dimension)};
-  array.copy(0, std::reduce(shape.begin(), shape.end(), std::uint64_t{1}, std::multiplies{}),
-             features.values);
-  return features;
+  return {static_cast<std::uint32_t>(dimension), array.all()};
 }
 
 }  // namespace rollcast

@@ -151,6 +151,12 @@ std::vector<std::uint32_t> NpyReader::integers(std::uint32_t most) {
   return values;
 }
 
+std::vector<double> NpyReader::all() {
+  std::vector<double> values;
+  copy(0, unread_, values);
+  return values;
+}
+
 void NpyReader::for_each_integer(std::uint64_t most,
                                  const std::function<void(std::uint64_t)>& visit) {
   for_each_block(unread_, [&](std::span<const double> block) {

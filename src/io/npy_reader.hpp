@@ -51,6 +51,8 @@ class NpyReader {
   /// Appends `count` elements from number `first` on, with the last axis varying fastest. Each call
   /// must start after the last. Only an array in Fortran order is held whole.
   void copy(std::uint64_t first, std::uint64_t count, std::vector<double>& to);
+  /// All of them, in that order.
+  [[nodiscard]] std::vector<double> all();
   /// Passes the rest, for an archive to compare its checksum.
   void read_to_end();
 

@@ -20,11 +20,21 @@ LineReader open_table(const std::filesystem::path& path) {
 }  // namespace
 
 TableReader::TableReader(const std::filesystem::path& path, std::span<const Column> columns)
-    : columns_(columns),
+    : columns_(columns.begin(), columns.end()),
       lines_(open_table(path)),
       header_(read_header(lines_, columns)),
       splitter_(header_.delimiter),
       row_place_(lines_.place()) {}
+
+std::size_t TableReader::take_other_columns() {
+  const std::vector<std::size_t> taken = header_.positions;
+  for (std::size_t position = 0; position < header_.titles.size(); ++position) {
+    if (header_.titles[position].empty() || std::ranges::count(taken, position) > 0) continue;
+    columns_.push_back({header_.titles[position]});
+    header_.positions.push_back(position);
+  }
+  return columns_.size();
+}
 
 bool TableReader::next_row() {
   const Place previous = row_place_;

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "io/cells.hpp"
 #include "io/csv_splitter.hpp"
@@ -20,6 +21,10 @@ namespace rollcast::io {
 class TableReader {
  public:
   TableReader(const std::filesystem::path& path, std::span<const Column> columns);
+
+  /// Numbers the file's other columns on from the format's, but for any without a title, such as
+  /// the index that pandas writes. Returns how many there are in all.
+  std::size_t take_other_columns();
 
   /// Moves to the next row with data. Some checks come only at the end, so read until it is false.
   [[nodiscard]] bool next_row();
@@ -53,7 +58,7 @@ class TableReader {
   void check_mark(const Mark& mark, const Mark& other, bool is_usual) const;
   [[noreturn]] void refuse_cell(std::size_t column, std::string_view expected) const;
 
-  std::span<const Column> columns_;
+  std::vector<Column> columns_;
   LineReader lines_;
   Header header_;
   CsvSplitter splitter_;

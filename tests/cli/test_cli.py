@@ -135,6 +135,23 @@ class Commands(unittest.TestCase):
         self.assertGreater(math.log(cloned[-1] / cloned[0], 8), 1.8)
         self.assertLess(math.log(learned[-1] / learned[0], 8), 1.2)
 
+    def test_bandit_compares_agents_and_writes_their_curves(self):
+        agents = ("--agent", "fixed:arm=1", "--agent", "ucb1")
+        options = ("--runs", 50, "--rounds", 10, "--checkpoints", 2, "--out", self.out)
+        seen = results("bandit", *agents, "bernoulli:means=1/0.5", *options)
+        self.assertEqual((seen["mean_regret"], seen["standard_error"]), (5, 0))
+        self.assertAlmostEqual(seen["mean_reward"], 10 - seen["realised_regret"])
+        curves = [(r["agent"], r["round"], float(r["pseudo_regret"])) for r in self.written()]
+        self.assertEqual(curves[:2], [("fixed:arm=1", "5", 2.5), ("fixed:arm=1", "10", 5)])
+        self.assertEqual(curves[3], ("ucb1", "10", seen["agents"][1]["mean_regret"]))
+
+    def test_a_bandits_history_has_the_users_classes(self):
+        self.model.write_text("size,animal\n1,cat\n5,dog\n")
+        bandit = f"classification:file={self.model},label=animal,sequence=rows"
+        results("bandit", bandit, "--agent=fixed", "--runs=1", "--rounds=2", "--history", self.out)
+        pulls = [(r["arm"], r["best_arm"], r["reward"], r["propensity"]) for r in self.written()]
+        self.assertEqual(pulls, [("cat", "cat", "1", "1"), ("cat", "dog", "0", "1")])
+
     def test_a_family_in_chunks_gives_what_its_parts_give(self):
         def run_on(first, count):
             model = (f"garnet:first={first},instances={count}", "--horizon", 9, "--threads", 1)

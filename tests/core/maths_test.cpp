@@ -19,7 +19,7 @@ constexpr std::uint32_t kLastWord = 0xFFFFFFFF;
 double normal_below(double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; }
 
 TEST(Maths, UnitIsAboveZeroAndNeverFalls) {
-  EXPECT_EQ(core::unit_from(0), 0x1p-33F);
+  EXPECT_EQ(core::unit_from(0U), 0x1p-33F);
   EXPECT_EQ(core::unit_from(kLastWord), 1);
   for (std::uint32_t word = 0xFFFF; word < kLastWord; word += 0x10000) {
     ASSERT_LE(core::unit_from(word), core::unit_from(word + 1)) << word;

@@ -62,13 +62,13 @@ const std::vector<Case>& cases() {
         {"model by step", staged, Policy::uniform(), 0xc6d229dfba9fe0faU, 0x4ad646bd07721eebU},
         {"both by step", staged, random_policy(staged, 7), 0x72527f805308915bU,
          0xac2974577c402350U},
-        {"noise", noisy, random_policy(noisy), 0xe4bff1ab57705541U, 0xdb1ea19b53493ab0U},
-        {"observations ignored", hidden, Policy::uniform(), 0x3fb56085a08b5e5fU,
-         0xe5d81003a863ee05U},
-        {"observations", hidden, test::random_observing_policy(hidden), 0xf489235b7060f307U,
-         0xe3c71ec9e1c7f11fU},
+        {"noise", noisy, random_policy(noisy), 0xe26ecc9b2c525461U, 0x3d2448999f50ba11U},
+        {"observations ignored", hidden, Policy::uniform(), 0x07d67a1c821b9d58U,
+         0x341e9fef4d03e238U},
+        {"observations", hidden, test::random_observing_policy(hidden), 0x7aace47251df1f5fU,
+         0x2bf8ce026ab07a72U},
         {"observations by step", hidden, test::random_observing_policy(hidden, 6),
-         0x4c304f60dc720f25U, 0xdd295dc6d91e0ff3U}};
+         0x4800fd92e74311caU, 0xdbf971fb724a65ceU}};
   }();
   return all;
 }

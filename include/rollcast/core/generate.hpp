@@ -33,7 +33,7 @@ struct Draws {
 
 /// A random word as one of `count` numbers, each with its fair chance to within 2^-32.
 [[nodiscard]] ROLLCAST_INLINE std::uint32_t below(std::uint32_t count, std::uint32_t word) {
-  return multiply_wide(word, count).high;
+  return multiply_high(word, count);
 }
 
 /// The row that a rule is asked for.

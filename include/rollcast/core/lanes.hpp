@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -18,6 +19,7 @@ template <>
 struct LaneTraits<std::uint32_t> {
   static constexpr std::uint32_t kCount = 1;
   using Mask = bool;
+  using Float = float;
   using Real = double;
 
   /// Lane i gets `make(i)`.
@@ -29,6 +31,8 @@ struct LaneTraits<std::uint32_t> {
 
 template <class W>
 using Mask = typename LaneTraits<W>::Mask;
+template <class W>
+using Float = typename LaneTraits<W>::Float;
 template <class W>
 using Real = typename LaneTraits<W>::Real;
 
@@ -81,6 +85,11 @@ ROLLCAST_INLINE Product<std::uint32_t> multiply_wide(std::uint32_t a, std::uint3
   return {static_cast<std::uint32_t>(product >> 32), static_cast<std::uint32_t>(product)};
 }
 
+/// For a random `word`, one of `count` numbers.
+ROLLCAST_INLINE std::uint32_t multiply_high(std::uint32_t word, std::uint32_t count) {
+  return multiply_wide(word, count).high;
+}
+
 /// The top `bits` of `word`, for 0 to 31 bits.
 ROLLCAST_INLINE std::uint32_t top_bits(std::uint32_t word, std::uint32_t bits) {
   return static_cast<std::uint32_t>(std::uint64_t{word} << (bits & 31) >> 32);
@@ -94,6 +103,23 @@ ROLLCAST_INLINE To bits_as(const From& from) {
   memcpy(&to, &from, sizeof to);
   return to;
 }
+
+ROLLCAST_INLINE float float_with_bits(std::uint32_t bits) { return bits_as<float>(bits); }
+ROLLCAST_INLINE std::uint32_t bits_of(float x) { return bits_as<std::uint32_t>(x); }
+
+/// These two take a word for a signed number, since every instruction set can convert those.
+ROLLCAST_INLINE float float_of(std::uint32_t word) {
+  return static_cast<float>(static_cast<std::int32_t>(word));
+}
+ROLLCAST_INLINE std::uint32_t whole_of(float x) {
+  return static_cast<std::uint32_t>(static_cast<std::int32_t>(x));
+}
+
+ROLLCAST_INLINE float larger(float a, float b) { return a > b ? a : b; }
+ROLLCAST_INLINE float smaller(float a, float b) { return a < b ? a : b; }
+/// a x b + c, rounded once.
+ROLLCAST_INLINE float multiply_add(float a, float b, float c) { return fmaf(a, b, c); }
+ROLLCAST_INLINE float square_root(float x) { return sqrtf(x); }
 
 /// The float32 with these bits, widened.
 ROLLCAST_INLINE double real_from_float_bits(std::uint32_t bits) { return bits_as<float>(bits); }
@@ -148,6 +174,21 @@ ROLLCAST_INLINE Quad<std::uint32_t> gather_quad(const std::uint32_t* table, std:
   return {{read.x, read.y, read.z, read.w}};
 #else
   return {{words[0], words[1], words[2], words[3]}};
+#endif
+}
+
+ROLLCAST_INLINE void scatter(std::uint32_t* table, std::uint32_t index, std::uint32_t word) {
+  table[index] = word;
+}
+
+/// To the four words from table[4 * index].
+ROLLCAST_INLINE void scatter_quad(std::uint32_t* table, std::uint32_t index,
+                                  const Quad<std::uint32_t>& quad) {
+  std::uint32_t* words = table + std::size_t{index} * 4;
+#ifdef __CUDA_ARCH__
+  *reinterpret_cast<uint4*>(words) = {quad.word[0], quad.word[1], quad.word[2], quad.word[3]};
+#else
+  for (int i = 0; i < 4; ++i) words[i] = quad.word[i];
 #endif
 }
 

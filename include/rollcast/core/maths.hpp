@@ -11,25 +11,56 @@
 // that round the same everywhere, and no branches, so that loops over them vectorise.
 namespace rollcast::core {
 
-/// A random word as a number in (0, 1], resolved to 2^-32 near 0.
-ROLLCAST_INLINE float unit_from(std::uint32_t word) {
-  // Converting in two halves needs only signed conversions, which every instruction set has.
-  const auto high = static_cast<float>(static_cast<std::int32_t>(word >> 16));
-  const auto low = static_cast<float>(static_cast<std::int32_t>(word & 0xFFFFU));
-  return high * 0x1p-16F + (low + 0.5F) * 0x1p-32F;
+/// Beyond any score or mean, and still far from overflow.
+inline constexpr float kHuge = 1e37F;
+
+/// The coefficients go from the constant up.
+template <class F, class... Higher>
+ROLLCAST_INLINE F polynomial(const F& x, float constant, Higher... higher) {
+  if constexpr (sizeof...(higher) == 0) {
+    return F(constant);
+  } else {
+    return multiply_add(polynomial(x, higher...), x, F(constant));
+  }
 }
 
-/// The natural logarithm of a positive, normal number.
-ROLLCAST_INLINE float log_of(float x) {
+/// A random word as a number in (0, 1], resolved to 2^-32 near 0.
+template <class W>
+ROLLCAST_INLINE Float<W> unit_from(const W& word) {
+  using F = Float<W>;
+  const F low = polynomial(float_of(word & W(0xFFFFU)), 0x1p-33F, 0x1p-32F);
+  return multiply_add(float_of(word >> 16U), F(0x1p-16F), low);
+}
+
+/// e^x in float32, for x up to 88. Below -87 it stays at e^-87.
+template <class F>
+ROLLCAST_INLINE F exp_of(const F& power) {
+  // x = n log 2 + r with |r| <= log(2) / 2. Adding kRounder leaves n in the low bits.
+  constexpr float kRounder = 0x1.8p23F;
+  constexpr float kLn2High = 0x1.62E4p-1F;
+  constexpr float kLn2Low = 0x1.7F7D1Cp-20F;
+  const F x = larger(power, F(-87.0F));
+  const F shifted = x * std::numbers::log2e_v<float> + kRounder;
+  const F n = shifted - kRounder;
+  const F r = x - n * kLn2High - n * kLn2Low;
+  const F series =
+      polynomial(r, 1, 1.0F, 0.5F, 1.0F / 6, 1.0F / 24, 1.0F / 120, 1.0F / 720, 1.0F / 5040);
+  using W = decltype(bits_of(x));
+  return series * float_with_bits((bits_of(shifted) + W(127U)) << 23U);
+}
+
+/// The natural logarithm of a positive, normal float32.
+template <class F>
+ROLLCAST_INLINE F log_of(const F& x) {
   // x = 2^exponent * m with m in [sqrt(1/2), sqrt(2)), and log(m) = 2 artanh((m - 1) / (m + 1)).
-  constexpr std::int32_t kSqrtHalf = 0x3F3504F3;
-  const auto bits = bits_as<std::int32_t>(x);
-  const std::int32_t exponent = (bits - kSqrtHalf) >> 23;
-  const auto m = bits_as<float>(bits - exponent * (1 << 23));
-  const float z = (m - 1) / (m + 1);
-  const float w = z * z;
-  const float series = 2 + w * (2.0F / 3 + w * (2.0F / 5 + w * (2.0F / 7 + w * (2.0F / 9))));
-  return static_cast<float>(exponent) * std::numbers::ln2_v<float> + z * series;
+  using W = decltype(bits_of(x));
+  constexpr std::uint32_t kOne = 0x3F800000;
+  constexpr std::uint32_t kSqrtHalf = 0x3F3504F3;
+  const W exponent = ((bits_of(x) + W(kOne - kSqrtHalf)) >> 23U) - W(127U);
+  const F m = float_with_bits(bits_of(x) - (exponent << 23U));
+  const F z = (m - 1.0F) / (m + 1.0F);
+  const F series = polynomial(z * z, 2, 2.0F / 3, 2.0F / 5, 2.0F / 7, 2.0F / 9);
+  return multiply_add(z, series, float_of(exponent) * std::numbers::ln2_v<float>);
 }
 
 /// The same in float64.
@@ -45,7 +76,7 @@ ROLLCAST_INLINE double log_of(double x) {
   return static_cast<double>(exponent) * std::numbers::ln2 + z * series;
 }
 
-/// e^x for x up to 700. Below -700 it stays at e^-700.
+/// e^x in float64, for x up to 700. Below -700 it stays at e^-700.
 ROLLCAST_INLINE double exp_of(double x) {
   // x = n log 2 + r with |r| <= log(2) / 2. Adding kRounder leaves n in the low bits.
   constexpr double kRounder = 0x1.8p52;
@@ -62,11 +93,11 @@ ROLLCAST_INLINE double exp_of(double x) {
 }
 
 /// cos(pi * x) for x from 0 to 1, as the Taylor series of a sine.
-ROLLCAST_INLINE float cos_pi(float x) {
-  const float a = (0.5F - x) * std::numbers::pi_v<float>;
-  const float w = a * a;
-  const float tail = -1.0F / 5040 + w * (1.0F / 362880 + w * (-1.0F / 39916800));
-  return a * (1 + w * (-1.0F / 6 + w * (1.0F / 120 + w * tail)));
+template <class F>
+ROLLCAST_INLINE F cos_pi(const F& x) {
+  const F a = (0.5F - x) * std::numbers::pi_v<float>;
+  return a *
+         polynomial(a * a, 1, -1.0F / 6, 1.0F / 120, -1.0F / 5040, 1.0F / 362880, -1.0F / 39916800);
 }
 
 /// A standard normal draw from two random words (Box and Muller). It reaches 6.7 deviations.

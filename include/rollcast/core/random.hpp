@@ -25,7 +25,9 @@ enum class Purpose : std::uint8_t {
   kGenerate,
   kQuery,
   kLabel,
-  kCoin
+  kCoin,
+  kFeatures,
+  kPosterior
 };
 
 /// Who an environment is, whatever its place in a batch.

@@ -11,6 +11,7 @@
 
 namespace rollcast::detail {
 
+struct BanditLaunch;
 struct QueryLaunch;
 struct StepLaunch;
 
@@ -56,6 +57,7 @@ class Engine {
   virtual void advance(const RolloutLaunch& launch) = 0;
   virtual Refusals run(const StepLaunch& launch) = 0;
   virtual Refusals run(const QueryLaunch& launch) = 0;
+  virtual void run(const BanditLaunch& launch) = 0;
   /// Waits for the result.
   [[nodiscard]] virtual core::Totals summarize(const core::BatchView& batch) = 0;
   /// Replaces each of `count` sizes by the sum of those before it. Waits, and returns the sum of

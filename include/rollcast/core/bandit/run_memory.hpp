@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <rollcast/core/config.hpp>
+#include <rollcast/core/lanes.hpp>
+
+namespace rollcast::core {
+
+/// A sum that keeps what rounding takes from it (Kahan), so that it can grow for 2^31 rounds.
+template <class F>
+struct Compensated {
+  F value;
+  F lost;
+
+  ROLLCAST_INLINE void add(const F& amount) {
+    const F owed = amount + lost;
+    const F sum = value + owed;
+    lost = owed - (sum - value);
+    value = sum;
+  }
+};
+
+/// The memory of some runs, which lie side by side: word i of each, then word i + 1. `kWidth` runs
+/// share a tile. A SIMD group has the whole tile, and a CUDA thread one column of it.
+template <class W, std::uint32_t kWidth>
+class RunMemory {
+ public:
+  using Word = W;
+  using F = Float<W>;
+
+  ROLLCAST_INLINE RunMemory(std::uint32_t* tile, std::uint32_t column)
+      : tile_(tile), column_(column) {}
+
+  /// The same, from word `first` on.
+  [[nodiscard]] ROLLCAST_INLINE RunMemory from(std::uint32_t first) const {
+    return {tile_ + std::size_t{first} * kWidth, column_};
+  }
+
+  [[nodiscard]] ROLLCAST_INLINE W word(std::uint32_t i) const { return read<W>(at(i)); }
+  [[nodiscard]] ROLLCAST_INLINE F operator[](std::uint32_t i) const {
+    return float_with_bits(word(i));
+  }
+  ROLLCAST_INLINE void set_word(std::uint32_t i, const W& word) const { store(at(i), word); }
+  ROLLCAST_INLINE void set(std::uint32_t i, const F& number) const { set_word(i, bits_of(number)); }
+
+  /// These take a word of its own from each run.
+  [[nodiscard]] ROLLCAST_INLINE F each(const W& i) const {
+    return float_with_bits(gather(tile_, index(i)));
+  }
+  ROLLCAST_INLINE void set_each(const W& i, const F& number) const {
+    scatter(tile_, index(i), bits_of(number));
+  }
+
+  /// Sets a second word too, which lies `further` on.
+  ROLLCAST_INLINE void set_each(const W& i, const F& number, std::uint32_t further,
+                                const F& second) const {
+    std::uint32_t first_bits[LaneTraits<W>::kCount];
+    std::uint32_t second_bits[LaneTraits<W>::kCount];
+    store(first_bits, bits_of(number));
+    store(second_bits, bits_of(second));
+    std::uint32_t* const tiles[] = {tile_, from(further).tile_};
+    for_each_lane(index(i), [&](std::uint32_t lane, std::uint32_t own) {
+      tiles[0][own] = first_bits[lane];
+      tiles[1][own] = second_bits[lane];
+    });
+  }
+
+  /// Word `i` of the run in `lane`, for all of them.
+  [[nodiscard]] ROLLCAST_INLINE F of_lane(std::uint32_t i, std::uint32_t lane) const {
+    return F(float_with_bits(at(i)[lane]));
+  }
+
+  /// Words 4i to 4i + 3 of the tile, which are laid out so that a run's four are together.
+  [[nodiscard]] ROLLCAST_INLINE Quad<W> quad(const W& i) const {
+    return gather_quad(tile_, index(i), 4);
+  }
+  ROLLCAST_INLINE void set_quad(const W& i, const Quad<W>& words) const {
+    scatter_quad(tile_, index(i), words);
+  }
+
+ private:
+  [[nodiscard]] ROLLCAST_INLINE std::uint32_t* at(std::uint32_t i) const {
+    return tile_ + std::size_t{i} * kWidth + column_;
+  }
+
+  [[nodiscard]] ROLLCAST_INLINE W index(const W& i) const {
+    return i * W(kWidth) +
+           LaneTraits<W>::generate([&](std::uint32_t lane) { return column_ + lane; });
+  }
+
+  std::uint32_t* tile_;
+  std::uint32_t column_;
+};
+
+/// One of several equal parts of that memory. If the runs are `apart`, each has chosen its own.
+template <class Memory>
+struct Bank {
+  using W = typename Memory::Word;
+  using F = Float<W>;
+
+  Memory memory;
+  bool apart;
+  W first;  ///< 0 unless they are apart.
+
+  [[nodiscard]] ROLLCAST_INLINE F operator[](std::uint32_t i) const {
+    return apart ? memory.each(first + W(i)) : memory[i];
+  }
+
+  ROLLCAST_INLINE void set(std::uint32_t i, const F& number) const {
+    if (apart) {
+      memory.set_each(first + W(i), number);
+    } else {
+      memory.set(i, number);
+    }
+  }
+};
+
+}  // namespace rollcast::core

@@ -1,0 +1,163 @@
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include <rollcast/detail/engine.hpp>
+#include <rollcast/play.hpp>
+
+#include "bandit/agent_view.hpp"
+#include "bandit/runs.hpp"
+#include "model/checks.hpp"
+#include "simulate/arrays.hpp"
+
+namespace rollcast {
+namespace {
+
+template <class T>
+double mean_of(const std::vector<T>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+Summary summarize(std::vector<double> values, std::span<const double> levels) {
+  const auto count = static_cast<double>(values.size());
+  Summary summary{mean_of(values)};
+  double squares = 0;
+  for (const double value : values) squares += (value - summary.mean) * (value - summary.mean);
+  summary.standard_error = count > 1 ? std::sqrt(squares / (count - 1) / count)
+                                     : std::numeric_limits<double>::quiet_NaN();
+  for (const double level : levels) {
+    const double place = level * (count - 1);
+    const auto below = values.begin() + static_cast<std::ptrdiff_t>(place);
+    std::ranges::nth_element(values, below);
+    const double above =
+        below + 1 == values.end() ? *below : *std::min_element(below + 1, values.end());
+    summary.quantiles.push_back(*below + (place - std::floor(place)) * (above - *below));
+  }
+  return summary;
+}
+
+std::vector<std::uint32_t> checkpoints_of(const PlayOptions& options) {
+  model::check_range("the number of rounds", options.rounds, 1, kMaxBanditRounds);
+  for (const double level : options.quantiles) model::check_chance("a quantile's level", level);
+  std::vector<std::uint32_t> rounds = options.checkpoints;
+  std::uint32_t before = 0;
+  for (const std::uint32_t round : rounds) {
+    model::check_range("the next checkpoint", round, std::exchange(before, round) + 1,
+                       options.rounds);
+  }
+  if (before < options.rounds) rounds.push_back(options.rounds);
+  return rounds;
+}
+
+BanditHistory allocate_history(const bandit::Runs& runs, std::uint32_t rounds) {
+  using enum core::AgentKind;
+  const Context& context = runs.context();
+  const detail::BanditLaunch& launch = runs.launch();
+  const std::size_t size = std::size_t{rounds} * launch.who.envs;
+  context.require_memory(6 * 4.0 * static_cast<double>(size), "the history");
+  const core::AgentKind kind = launch.agent.kind;
+  const bool samples =
+      kind == kBetaThompson || kind == kGaussianThompson || kind == kLinearThompson;
+  return {rounds,
+          launch.who.envs,
+          {context, launch.bandit.contexts > 1 ? size : 0},
+          {context, size},
+          {context, size},
+          {context, size},
+          {context, size},
+          {context, samples ? 0 : size}};
+}
+
+detail::BanditRecord record_from(std::optional<BanditHistory>& history, std::uint32_t round) {
+  if (!history) return {};
+  const auto from = [first = round * history->runs](auto& buffer) {
+    return buffer.size() > 0 ? buffer.data() + first : nullptr;
+  };
+  return {from(history->context), from(history->arm),           from(history->best_arm),
+          from(history->reward),  from(history->pseudo_regret), from(history->propensity)};
+}
+
+std::uint64_t digest_of(const PlayResult& result, std::uint64_t first_run) {
+  const std::size_t arms = result.pulls.size() / result.reward.size();
+  std::uint64_t digest = 0;
+  for (std::size_t run = 0; run < result.reward.size(); ++run) {
+    std::uint64_t hash = core::absorb(1, first_run + run);
+    for (const auto* sums : {&result.pseudo_regret, &result.realised_regret, &result.reward}) {
+      hash = core::absorb(hash, core::bits_as<std::uint64_t>((*sums)[run]));
+    }
+    for (std::size_t arm = 0; arm < arms; ++arm)
+      hash = core::absorb(hash, result.pulls[run * arms + arm]);
+    digest += core::absorb(hash, 0);
+  }
+  return digest;
+}
+
+}  // namespace
+
+BanditHistory BanditHistory::to_host() const {
+  return {rounds,
+          runs,
+          context.to_host(),
+          arm.to_host(),
+          best_arm.to_host(),
+          reward.to_host(),
+          pseudo_regret.to_host(),
+          propensity.to_host()};
+}
+
+std::vector<std::uint32_t> even_checkpoints(std::uint32_t rounds, std::uint32_t count) {
+  constexpr std::uint32_t kMaxCheckpoints = 1U << 24;
+  count = std::min(count, rounds);
+  model::check_range("the number of checkpoints", count, 0, kMaxCheckpoints);
+  std::vector<std::uint32_t> checkpoints(count);
+  for (std::uint64_t i = 0; i < count; ++i)
+    checkpoints[i] = static_cast<std::uint32_t>(rounds * (i + 1) / count);
+  return checkpoints;
+}
+
+PlayResult play(const Context& context, const Bandit& bandit, const Agent& agent,
+                const PlayOptions& options) {
+  bandit.check();
+  const core::AgentView view = bandit::view_of(agent, bandit);
+  const std::vector<std::uint32_t> checkpoints = checkpoints_of(options);
+  const double cost = bandit::cost_of_pull(bandit, view);
+  const auto count = static_cast<double>(options.runs);
+  const Context chosen = context.for_work(cost * options.rounds, count);
+  bandit::Runs runs(chosen, bandit, view, {options.runs, options.seed, options.first_run});
+  PlayResult result{.quantiles = options.quantiles, .backend = chosen.backend()};
+  if (options.record) result.history = allocate_history(runs, options.rounds);
+  Buffer<std::uint32_t> pulls(chosen, options.runs * bandit.arms);
+
+  // A few runs take as long as would fill the lanes, or the GPU.
+  const double busy = std::max(count, chosen.backend() == Backend::kCuda ? 65'536.0 : 32.0);
+  const auto rounds_per_launch = static_cast<std::uint32_t>(std::clamp(
+      static_cast<double>(chosen.engine()->work_per_launch()) / (cost * busy), 1.0, 1e9));
+  double best_pulls = 0;
+  for (const std::uint32_t checkpoint : checkpoints) {
+    const std::uint32_t since = checkpoint - runs.round();
+    while (runs.round() < checkpoint) {
+      if (runs.round() > 0) chosen.report(static_cast<double>(runs.round()) / options.rounds);
+      const std::uint32_t rounds = std::min(rounds_per_launch, checkpoint - runs.round());
+      runs.advance(rounds, record_from(result.history, runs.round()),
+                   {.pulls = runs.round() + rounds == options.rounds ? pulls.data() : nullptr});
+    }
+    BanditTotals totals = runs.totals();
+    std::ranges::transform(totals.best_reward, totals.reward, totals.best_reward.begin(),
+                           std::minus{});
+    result.pseudo_regret = std::move(totals.pseudo_regret);
+    result.realised_regret = std::move(totals.best_reward);
+    result.reward = std::move(totals.reward);
+    const double before = std::exchange(best_pulls, mean_of(totals.best_pulls));
+    result.curve.push_back({checkpoint, summarize(result.pseudo_regret, options.quantiles),
+                            summarize(result.realised_regret, options.quantiles),
+                            mean_of(result.reward), std::min((best_pulls - before) / since, 1.0)});
+  }
+  result.pulls = simulate::download(chosen, pulls.data(), pulls.size());
+  result.digest = digest_of(result, options.first_run);
+  return result;
+}
+
+}  // namespace rollcast
