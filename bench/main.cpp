@@ -24,11 +24,23 @@ void measure(benchmark::State& state, const Run& run) {
   state.counters["check"] = done.check;
 }
 
-void add(const Workload& workload, const Context& context, std::uint64_t scale) {
+/// The one workload whose tables are in memory.
+struct Prepared {
+  std::string name;
+  Run run;
+};
+
+void add(const Workload& workload, const Context& context, std::uint64_t scale,
+         Prepared* prepared) {
   const std::string name = workload.name + "/" + std::string(to_string(context.backend()));
   const auto body = [=](benchmark::State& state) {
     try {
-      measure(state, workload.prepare(context, scale));
+      // Google Benchmark calls this several times, to find how many iterations it needs.
+      if (prepared->name != name) {
+        *prepared = {};
+        *prepared = {name, workload.prepare(context, scale)};
+      }
+      measure(state, prepared->run);
     } catch (const std::exception& error) {
       state.SkipWithError(error.what());
     }
@@ -60,11 +72,13 @@ int run(int argc, char** argv) {
     options.backend = backend;
     benchmark::AddCustomContext(name, contexts.emplace_back(options).description());
   }
+  Prepared prepared;
   for (const Workload& workload : workloads()) {
-    for (const Context& context : contexts) add(workload, context, scale);
+    for (const Context& context : contexts) add(workload, context, scale, &prepared);
   }
 #ifdef ROLLCAST_HAS_CUDA
-  if (cuda_obstacle().empty()) add({"copy", prepare_device_copy}, contexts.back(), scale);
+  if (cuda_obstacle().empty())
+    add({"copy", prepare_device_copy}, contexts.back(), scale, &prepared);
 #endif
 
   SummaryReporter reporter;
