@@ -43,12 +43,12 @@ struct Exp3 {
 
 struct LinUcb {
   std::optional<double> alpha;  ///< 1, or the deviation of the rewards if that is larger.
-  double ridge = 1;
+  std::optional<double> ridge;  ///< 1, over the squared length of a given theta that is longer.
 };
 
 struct LinearThompson {
   std::optional<double> scale;  ///< 1/2, or the deviation of the rewards if that is larger.
-  double ridge = 1;
+  std::optional<double> ridge;  ///< 1, over the squared length of a given theta that is longer.
 };
 
 }  // namespace agents

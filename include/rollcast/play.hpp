@@ -38,9 +38,9 @@ struct Summary {
 /// Totals over the rounds so far.
 struct CurvePoint {
   std::uint32_t round = 0;
-  Summary pseudo_regret;    ///< The best arms' means, less those of the arms that were pulled.
-  Summary realised_regret;  ///< The best arms' means, less the rewards that were paid.
-  double mean_reward = 0;
+  Summary pseudo_regret;     ///< The best arms' means, less those of the arms that were pulled.
+  Summary realised_regret;   ///< The best arms' means, less the rewards that were paid.
+  double mean_reward = 0;    ///< Of a run's total.
   double best_arm_rate = 0;  ///< The share of best pulls since the checkpoint before.
 };
 
@@ -48,6 +48,7 @@ struct CurvePoint {
 struct BanditHistory {
   std::uint32_t rounds = 0;
   std::uint64_t runs = 0;
+  std::uint64_t first_run = 0;
   Buffer<std::uint32_t> context;  ///< Empty unless there are several, and they come again.
   Buffer<std::uint32_t> arm;
   Buffer<std::uint32_t> best_arm;  ///< The lowest of those that tie.

@@ -1,6 +1,8 @@
 #include "bandit/agent_view.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "bandit/limits.hpp"
 
@@ -57,27 +59,40 @@ struct Adapt {
   }
 
   AgentView operator()(const agents::LinUcb& agent) const {
-    return linear(AgentKind::kLinUcb, checked("alpha", agent.alpha.value_or(at_least(1)), 0),
+    return linear(AgentKind::kLinUcb, checked("alpha", agent.alpha.value_or(usual_scale(1)), 0),
                   agent.ridge);
   }
 
   AgentView operator()(const agents::LinearThompson& agent) const {
     return linear(AgentKind::kLinearThompson,
-                  checked("scale", agent.scale.value_or(at_least(0.5)), 0), agent.ridge);
+                  checked("scale", agent.scale.value_or(usual_scale(0.5)), 0), agent.ridge);
   }
 
  private:
-  [[nodiscard]] double at_least(double least) const {
-    return std::max(least, bandit->deviation.value_or(0));
+  static constexpr double kLeastRidge = 1 / kLargestFactor;
+
+  /// An agent that takes theta for shorter than it is stops exploring too soon.
+  [[nodiscard]] double fitting_ridge() const {
+    const std::vector<double>& theta = bandit->theta;
+    return 1 / std::max(1.0, std::inner_product(theta.begin(), theta.end(), theta.begin(), 0.0));
   }
 
-  [[nodiscard]] AgentView linear(AgentKind kind, float scale, double ridge) const {
+  /// It makes up for a ridge that cannot be as small as would fit.
+  [[nodiscard]] double usual_scale(double least) const {
+    return std::max(least * std::max(1.0, std::sqrt(kLeastRidge / fitting_ridge())),
+                    bandit->deviation.value_or(0));
+  }
+
+  [[nodiscard]] AgentView linear(AgentKind kind, float scale, std::optional<double> ridge) const {
     if (bandit->dimension == 0) {
       throw InvalidArgument(
           "the bandit has no features; a linear agent needs linear, linear-contextual or "
           "classification");
     }
-    return {.kind = kind, .scale = scale, .initial = checked("ridge", ridge, 1 / kLargestFactor)};
+    return {.kind = kind,
+            .scale = scale,
+            .initial = checked("ridge", ridge.value_or(std::max(fitting_ridge(), kLeastRidge)),
+                               kLeastRidge)};
   }
 };
 

@@ -32,6 +32,19 @@ void check_list(std::string_view name, std::span<const double> list, std::uint64
   }
 }
 
+/// Float32 must not hide the very differences that an agent is to find.
+void check_resolved(std::span<const double> means, std::uint32_t arms) {
+  constexpr double kFinestSpread = 1e-5;
+  for (; !means.empty(); means = means.subspan(arms)) {
+    const auto [least, most] = std::ranges::minmax(means.first(arms));
+    const double size = std::max(-least, most);
+    if (least == most || size <= 1 || most - least >= kFinestSpread * size) continue;
+    throw InvalidArgument(fmt::format(
+        "the means lie from {} to {}, too close for float32; expected them less a constant", least,
+        most));
+  }
+}
+
 }  // namespace
 
 Bandit Bandit::with_fixed_features(std::uint32_t arms, std::uint32_t dimension) {
@@ -81,13 +94,15 @@ void Bandit::check() const {
           "the bandit is linear; expected theta and features in place of means");
   require(linear || theta.empty(), "the bandit has a theta; expected it to be linear");
   require(contexts != kNewEachRound || (means.empty() && features.empty() && sequence.empty()),
-          "every round has a new context; expected no means, features or sequence");
+          "every round has a new context; expected a number of contexts for means, features or a "
+          "sequence");
   require(arm_names.empty() || arm_names.size() == arms, "the arms' names are not one for each");
   if (deviation) bandit::check_number("the deviation", *deviation, 0, kLargest);
   check_list(deviation ? "means" : "the Bernoulli means", means, std::uint64_t{contexts} * arms,
              deviation ? -kLargest : 0, deviation ? kLargest : 1);
   check_list("features", features, std::uint64_t{contexts} * (linear ? arms : 1) * dimension,
              -bandit::kLargestFactor, bandit::kLargestFactor);
+  check_resolved(means, arms);
   check_list("theta", theta, dimension, -bandit::kLargestFactor, bandit::kLargestFactor);
   model::check_range("the length of the sequence", sequence.size(), 0, kMaxEntries);
   for (const std::uint32_t context : sequence)

@@ -35,7 +35,12 @@ Numbers numbers(const Parameters& given, std::string_view key) {
     io::NpyReader array{std::filesystem::path(text)};
     read = {array.all(), array.shape()};
   } else {
-    for (const std::string_view item : io::split(text, '/')) {
+    const std::vector<std::string_view> items = io::split(text, '/');
+    if (!text.empty() && std::ranges::count(text, '/') >= std::ssize(items)) {
+      throw InvalidArgument(
+          fmt::format("{} has an empty entry; expected a number at each side of a slash", key));
+    }
+    for (const std::string_view item : items) {
       const auto number = io::parse_number(item);
       if (!number) {
         throw InvalidArgument(fmt::format(
@@ -50,15 +55,22 @@ Numbers numbers(const Parameters& given, std::string_view key) {
   return read;
 }
 
+std::vector<double> list(const Parameters& given, std::string_view key) {
+  Numbers read = numbers(given, key);
+  if (read.shape.size() == 1) return std::move(read.values);
+  throw InvalidArgument(
+      fmt::format("{} has the shape {}; expected one axis", key, io::to_string(read.shape)));
+}
+
 std::vector<std::uint32_t> indices(const Parameters& given, std::string_view key) {
-  std::vector<std::uint32_t> list;
-  for (const double value : numbers(given, key).values) {
+  std::vector<std::uint32_t> whole_numbers;
+  for (const double value : list(given, key)) {
     const bool whole = value >= 0 && value <= ~0U && value == std::floor(value);
     if (!whole)
       throw InvalidArgument(fmt::format("{} has {}; expected whole numbers from 0", key, value));
-    list.push_back(static_cast<std::uint32_t>(value));
+    whole_numbers.push_back(static_cast<std::uint32_t>(value));
   }
-  return list;
+  return whole_numbers;
 }
 
 struct Axis {
@@ -71,13 +83,22 @@ struct Axis {
 /// list stands for a table whose later sizes are parameters.
 void fit_sizes(const Parameters& given, std::string_view name, const Numbers& table,
                std::span<const Axis> axes) {
-  for (const Axis& axis : axes) *axis.size = given.whole(axis.key).value_or(*axis.size);
+  for (const Axis& axis : axes) {
+    const auto size = given.whole(axis.key);
+    if (size == 0U) throw InvalidArgument(fmt::format("{} is 0; expected at least 1", axis.key));
+    *axis.size = size.value_or(*axis.size);
+  }
   if (table.values.empty()) return;
   io::Shape shape = table.shape;
   const auto is_given = [&](const Axis& axis) { return axis.implied || given.text(axis.key); };
   if (shape.size() == 1 && std::ranges::all_of(axes.subspan(1), is_given)) {
-    for (const Axis& axis : axes.subspan(1))
-      shape[0] /= std::max<std::uint64_t>(shape.emplace_back(*axis.size), 1);
+    std::uint64_t row = 1;
+    for (const Axis& axis : axes.subspan(1)) row *= shape.emplace_back(*axis.size);
+    if (shape[0] % row != 0) {
+      throw InvalidArgument(
+          fmt::format("{} has {} numbers; expected a multiple of {}", name, shape[0], row));
+    }
+    shape[0] /= row;
   }
   if (shape.size() != axes.size()) {
     std::vector<std::string_view> keys(axes.size());
@@ -106,7 +127,7 @@ Bandit open_table(const Parameters& given, Bandit bandit) {
 }
 
 Bandit open_linear(const Parameters& given, Bandit bandit) {
-  bandit.theta = numbers(given, "theta").values;
+  bandit.theta = list(given, "theta");
   if (!bandit.theta.empty()) bandit.dimension = static_cast<std::uint32_t>(bandit.theta.size());
   Numbers features = numbers(given, "features");
   const std::array axes{Axis{"contexts", &bandit.contexts}, Axis{"arms", &bandit.arms},
@@ -179,13 +200,13 @@ constexpr std::array<Named<Agent>, 10> kAgents{{
      [](const Parameters& given) -> Agent {
        return agents::Exp3{given.number("eta"), given.number("gamma").value_or(0)};
      }},
-    {"linucb", "alpha=X, ridge=1", "The best upper bound of a ridge regression",
+    {"linucb", "alpha=X, ridge=X", "The best upper bound of a ridge regression",
      [](const Parameters& given) -> Agent {
-       return agents::LinUcb{given.number("alpha"), given.number("ridge").value_or(1)};
+       return agents::LinUcb{given.number("alpha"), given.number("ridge")};
      }},
-    {"linear-thompson", "scale=X, ridge=1", "The best under a draw from its posterior",
+    {"linear-thompson", "scale=X, ridge=X", "The best under a draw from its posterior",
      [](const Parameters& given) -> Agent {
-       return agents::LinearThompson{given.number("scale"), given.number("ridge").value_or(1)};
+       return agents::LinearThompson{given.number("scale"), given.number("ridge")};
      }},
 }};
 

@@ -63,6 +63,7 @@ BanditHistory allocate_history(const bandit::Runs& runs, std::uint32_t rounds) {
       kind == kBetaThompson || kind == kGaussianThompson || kind == kLinearThompson;
   return {rounds,
           launch.who.envs,
+          launch.who.first_replica,
           {context, launch.bandit.contexts > 1 ? size : 0},
           {context, size},
           {context, size},
@@ -100,6 +101,7 @@ std::uint64_t digest_of(const PlayResult& result, std::uint64_t first_run) {
 BanditHistory BanditHistory::to_host() const {
   return {rounds,
           runs,
+          first_run,
           context.to_host(),
           arm.to_host(),
           best_arm.to_host(),

@@ -25,7 +25,11 @@ core::RunLayout lay_out(const Bandit& bandit, const core::AgentView& agent) {
   core::RunLayout layout{.banks = tells_contexts_apart ? bandit.contexts : 1};
   std::uint64_t size = 0;
   const auto take = [&](std::uint64_t words) {
-    model::check_range("the number of words that a run remembers", size + words, 0, kMostWords);
+    if (size + words > kMostWords) {
+      throw InvalidArgument(
+          fmt::format("a run with {} arms, {} contexts and dimension {} would need over {} MiB",
+                      arms, layout.banks, dimension, kMostWords >> 18));
+    }
     return static_cast<std::uint32_t>(std::exchange(size, size + words));
   };
   take(4 * arms * layout.banks);

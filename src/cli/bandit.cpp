@@ -27,12 +27,13 @@ Report run_bandit(const Arguments& given) {
   const BanditArguments& own = given.bandit;
   const Context context(given.context);
   const Bandit bandit = open_bandit(given.model);
-  const std::vector<std::string> names =
-      own.agents.empty() ? std::vector<std::string>{"thompson"} : own.agents;
+  std::vector<std::string> names = own.agents;
+  if (names.empty()) names.emplace_back(bandit.dimension > 0 ? "linucb" : "thompson");
   if (!own.history.empty() && names.size() > 1)
     throw InvalidArgument("--history is of one agent; expected one --agent");
   // Whatever is wrong with the last agent or a file should not wait for the first agent's runs.
   std::vector<Agent> agents;
+  agents.reserve(names.size());
   for (const std::string& name : names) check_fits(agents.emplace_back(open_agent(name)), bandit);
   check_distinct({given.out, own.history});
   for (const std::string& path : {given.out, own.history}) {
@@ -48,6 +49,7 @@ Report run_bandit(const Arguments& given) {
   if (given.out.empty()) options.quantiles.clear();  // Only the file has a place for them.
   Stopwatch watch;
   std::vector<NamedResult> results;
+  results.reserve(agents.size());
   for (std::size_t i = 0; i < agents.size(); ++i) {
     results.push_back(
         {names[i], watch.time([&] { return play(context, bandit, agents[i], options); })});

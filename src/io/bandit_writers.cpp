@@ -79,6 +79,7 @@ void save_host_history(const std::filesystem::path& path, const Names& arms,
     for_each_array(history, [&](std::string_view name, auto array) {
       file.append(name, array, {history.runs});
     });
+    file.add_scalar("first_run", history.first_run);
     file.add_names("arm_names", arms);
     return file.commit();
   }
@@ -88,7 +89,7 @@ void save_host_history(const std::filesystem::path& path, const Names& arms,
   table.end_row();
   for (std::uint64_t run = 0; run < history.runs; ++run) {
     for (std::uint32_t round = 0; round < history.rounds; ++round) {
-      table.cell(run).cell(round);
+      table.cell(history.first_run + run).cell(round);
       for_each_array(history, [&](std::string_view name, auto array) {
         const auto entry = array[round * history.runs + run];
         if (arms.empty() || !name.ends_with("arm")) {

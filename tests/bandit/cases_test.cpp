@@ -103,6 +103,16 @@ TEST(PublishedFigures, RegretOnTwoArmsIsThatOfFloat64) {
   EXPECT_NEAR(regret("thompson"), 5.6, 3 * 0.23);
 }
 
+TEST(LinearAgents, ExploreEnoughForALongTheta) {
+  for (const char* agent : {"linucb", "linear-thompson"}) {
+    for (const char* bandit :
+         {"linear:features=1/0/0/1,theta=2/3", "linear:features=1/0/0/1,theta=2e4/3e4"}) {
+      EXPECT_GT(played(bandit, agent, {.runs = 64}).curve.back().best_arm_rate, 0.98)
+          << agent << bandit;
+    }
+  }
+}
+
 TEST(TenMillionRounds, LeaveLinUcbSound) {
   const auto curve = played("linear-contextual:arms=2,dim=3,deviation=1", "linucb",
                             {.runs = 1, .rounds = 10'000'000, .checkpoints = {5'000'000}})

@@ -41,6 +41,9 @@ TEST(OpenBandit, NamesWhatIsWrong) {
            {"contextual:means=0/1", "expected (contexts, arms)"},
            {"contextual:arms=2,means=0/1/0", "has 3 numbers"},
            {"contextual:sequence=10", "context 10 is out of range"},
+           {"bernoulli:means=0.5/", "empty entry"},
+           {"contextual:contexts=0", "contexts is 0"},
+           {"gaussian:means=1e8/100000001", "too close"},
            {"linear:dim=3,theta=1/2", "theta has 2 numbers; expected 3"},
            {"linear-contextual:sequence=0", "new context"},
            {"classification", "file=PATH"}}) {
@@ -59,7 +62,7 @@ TEST(Agents, AreRefusedWhereTheyDoNotFit) {
   refused("bernoulli", "fixed:arm=10", "arm 10 is out of range");
   refused("contextual", "fixed:arm=0/1", "one for each of 10 contexts");
   refused("linear", "linucb:ridge=0", "ridge is 0");
-  refused("contextual:contexts=1e9", "ucb1", "that a run remembers");
+  refused("contextual:contexts=1e9", "ucb1", "over 128 MiB");
   refused("bernoulli", "ucb", "expected uniform, fixed");
 }
 
@@ -97,6 +100,13 @@ TEST_F(BanditFiles, ALabelledTableIsReadAsPeopleSaveIt) {
   EXPECT_EQ(load_classification(messy, "kind", {"id"}).features, clean.features);
   EXPECT_THAT([&] { return load_classification(messy, "kind"); },
               IsRefused("b.csv, line 4: ID is \"a\""));
+}
+
+TEST_F(BanditFiles, ALabelThatIsMissingOrSpeltTwoWaysIsNamed) {
+  const auto file = write("a.csv", "x,kind\n1,cat\n2,Cat\n");
+  EXPECT_THAT([&] { return load_classification(file, "kind"); },
+              IsRefused("line 3", "\"Cat\"", "\"cat\""));
+  EXPECT_THAT([&] { return load_classification(file); }, IsRefused("label=COLUMN"));
 }
 
 TEST_F(BanditFiles, AnAdversarysFeaturesComeFromAnArray) {
