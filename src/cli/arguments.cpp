@@ -41,7 +41,8 @@ void add_real(CLI::App& command, const std::string& option, Field& field, const 
   const auto set = [option, &field](const std::string& text) {
     const auto number = whole_text_as<double>(text);
     if (!number) throw InvalidArgument(fmt::format("{} is '{}'; expected a number", option, text));
-    field = *number;
+    const double value = *number;
+    field = value;
   };
   command.add_option_function<std::string>(option, set, help)->type_name("X");
 }
@@ -116,7 +117,9 @@ void add_bandit_command(CLI::App& app, Arguments& all) {
   command.get_option("MODEL")->description("A bandit, such as bernoulli:means=0.9/0.6");
   BanditArguments& to = all.bandit;
   command
-      .add_option("--agent", to.agents, "Such as ucb1. Repeat it to compare (default: thompson)")
+      .add_option(
+          "--agent", to.agents,
+          "Such as ucb1. Repeat it to compare (default: thompson, or linucb if there are features)")
       ->allow_extra_args(false);
   add_count<std::uint64_t>(command, "--runs", to.runs,
                            fmt::format("Independent runs (default: {})", to.runs));

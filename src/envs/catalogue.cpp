@@ -23,10 +23,10 @@ Instances instances_of(const Parameters& given, std::uint64_t seed) {
 
 /// `map(one)` is the map of one instance. With `arrows`, a policy can be drawn on it.
 template <class Map>
-NamedModel with_maps(Family family, std::uint64_t seed, const Map& map,
-                     std::vector<std::string> arrows = {}) {
-  NamedModel model{.family = std::move(family),
-                   .action_symbols = std::move(arrows),
+NamedModel with_maps(const Family& family, std::uint64_t seed, const Map& map,
+                     const std::vector<std::string>& arrows = {}) {
+  NamedModel model{.family = family,
+                   .action_symbols = arrows,
                    .map_of = [=](std::uint64_t instance) { return map({1, instance, seed}); }};
   if (model.family.size() == 1 && !model.action_symbols.empty()) {
     model.grid = model.map_of(model.family.first());

@@ -48,10 +48,12 @@ void Arena::for_each_heat(std::span<const Policy> policies, Round round,
         static_cast<std::uint32_t>(std::clamp<std::uint64_t>(most, 1, policies.size() - first));
     core::Population who = plan_.who;
     who.envs *= repeats;
-    if (!batch_ || batch_->view().envs != who.envs) batch_.emplace(context_, mdp_, who, plan_.seed);
-    batch_->restart(round.number, who.first_repeat + round.first + first);
+    simulate::Batch& batch = batch_ && batch_->view().envs == who.envs
+                                 ? *batch_
+                                 : batch_.emplace(context_, mdp_, who, plan_.seed);
+    batch.restart(round.number, who.first_repeat + round.first + first);
     pack(policies.subspan(first, repeats), round.may_fold);
-    play({&*batch_, dynamics_.view(), first, repeats});
+    play({&batch, dynamics_.view(), first, repeats});
     first += repeats;
   }
 }

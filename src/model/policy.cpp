@@ -42,7 +42,6 @@ void model::check_shape(const Mdp& mdp, PolicyShape shape) {
 namespace {
 
 using model::check_shape;
-using model::describe;
 using model::table_rows;
 
 void check_size(const Mdp& mdp, PolicyShape shape, std::size_t size, std::size_t per_state) {

@@ -31,7 +31,7 @@ class AliasTable {
     sizes.zero();
     backend::for_each(context, rows, kSlotsAtATime, core::CountSlots<Source>{source, sizes.data()});
     lay_out(context, sizes);
-    backend::for_each(context, rows, kSlotsAtATime * rows / view().slot_count + 1,
+    backend::for_each(context, rows, kSlotsAtATime * rows / std::max(view().slot_count, 1U) + 1,
                       core::WriteSlots<Source>{source, sizes.data(), slots_.data(), rows_.data(),
                                                slot_words_, bits_});
     context.synchronize();  // The sizes, and perhaps the source, are about to be freed.

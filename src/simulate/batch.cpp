@@ -62,11 +62,12 @@ bool cuts_episodes(const Mdp& mdp) {
 
 void check_episodes_end(const Mdp& mdp, const Policy& policy) {
   if (cuts_episodes(mdp)) return;
-  double length = guess_episode_length(mdp);
+  double length = 0;
   try {
     length = exact::rough_length(mdp.with_discount(1), policy);
   } catch (const EndlessEpisode&) {
     if (mdp.discount() == 1) throw;
+    length = guess_episode_length(mdp);
   }
   if (length <= kMaxMeanLength) return;
   throw InvalidArgument(fmt::format(

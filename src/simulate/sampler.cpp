@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -23,9 +24,9 @@ struct Sampler::State {
   core::PhiloxKey key;
   std::uint64_t next_query;
 
-  State(const Context& given, const Mdp& model, const SamplerOptions& options)
+  State(const Context& given, Mdp model, const SamplerOptions& options)
       : context(given.for_work(0, 0)),
-        mdp(model),
+        mdp(std::move(model)),
         key(core::PhiloxKey::from_seed(options.seed)),
         next_query(options.first_query) {}
 

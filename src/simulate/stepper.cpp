@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
@@ -68,9 +69,9 @@ struct Stepper::State {
   Buffer<std::uint8_t> staged_mask;
   Buffer<std::uint8_t> action_mask;
 
-  State(const Context& given, const Mdp& model, const StepperOptions& options)
+  State(const Context& given, Mdp model, const StepperOptions& options)
       : context(given.for_work(0, 0)),
-        mdp(model),
+        mdp(std::move(model)),
         who(simulate::populate(mdp, options.envs, options.first_replica)) {
     const std::size_t envs = who.envs;
     context.require_memory(kBytesPerEnv * who.envs, "the environments");

@@ -66,7 +66,7 @@ TEST(Stepper, RefusesWhatDoesNotFit) {
   EXPECT_THAT([&] { stepper.step(Words(3)); }, IsRefused("actions has length 3; expected 2"));
   EXPECT_THAT([&] { stepper.step(View<std::uint32_t>::on_device(actions.data(), 2)); },
               IsRefused("on the GPU"));
-  const auto restore = [&](Words state, Words age) {
+  const auto restore = [&](const Words& state, const Words& age) {
     return [=, &stepper] { stepper.restore({.state = state, .age = age, .resets = {0, 0}}); };
   };
   EXPECT_THAT(restore({0}, {0}), IsRefused("does not fit"));

@@ -37,6 +37,7 @@ template <class F>
 ROLLCAST_INLINE F exp_of(const F& power) {
   // x = n log 2 + r with |r| <= log(2) / 2. Adding kRounder leaves n in the low bits.
   constexpr float kRounder = 0x1.8p23F;
+  // NOLINTNEXTLINE(modernize-use-std-numbers): cut short, so that n times it is exact.
   constexpr float kLn2High = 0x1.62E4p-1F;
   constexpr float kLn2Low = 0x1.7F7D1Cp-20F;
   const F x = larger(power, F(-87.0F));
@@ -80,6 +81,7 @@ ROLLCAST_INLINE double log_of(double x) {
 ROLLCAST_INLINE double exp_of(double x) {
   // x = n log 2 + r with |r| <= log(2) / 2. Adding kRounder leaves n in the low bits.
   constexpr double kRounder = 0x1.8p52;
+  // NOLINTNEXTLINE(modernize-use-std-numbers): cut short, so that n times it is exact.
   constexpr double kLn2High = 0x1.62E42FEEp-1;
   constexpr double kLn2Low = 0x1.A39EF35793C76p-33;
   x = x < -700 ? -700 : x;

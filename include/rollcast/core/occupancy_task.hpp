@@ -72,8 +72,9 @@ struct OccupancyTask {
       advance(team, Scatter{reinterpret_cast<LongSum*>(room)}, instance, workspace, at);
     } else {
       const std::size_t first = model.first_row(instance, at.step, 0) / model.actions;
-      const Gather route{
-          {inflows.begin + first, inflows.row, inflows.probability}, room, model.actions};
+      // NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): a larger team always has inflows.
+      const std::uint32_t* begin = inflows.begin + first;
+      const Gather route{{begin, inflows.row, inflows.probability}, room, model.actions};
       advance(team, route, instance, workspace, at);
     }
   }

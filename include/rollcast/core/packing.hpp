@@ -118,7 +118,8 @@ ROLLCAST_INLINE std::uint32_t steps_that_matter(double discount, double largest_
   std::uint32_t steps = 0;
   double weight = 1;
   std::uint32_t bits = 0;
-  for (double power = discount; bits < 32 && power > negligible; power *= power) ++bits;
+  double squared = discount;
+  for (; bits < 32 && squared > negligible; ++bits) squared *= squared;
   while (bits-- > 0) {
     double power = discount;
     for (std::uint32_t i = 0; i < bits; ++i) power *= power;

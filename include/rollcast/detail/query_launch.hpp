@@ -40,7 +40,7 @@ struct QueryLaunch {
     using core::philox;
     using core::select;
     const W zero(0U);
-    core::Mask<W> refused = zero < zero;
+    core::Mask<W> refused = W(1U) == zero;
     const auto below = [&](const std::uint32_t* list, std::uint32_t count) {
       const W index = list != nullptr ? core::read<W>(list + first) : zero;
       const core::Mask<W> beyond = W(count - 1) < index;

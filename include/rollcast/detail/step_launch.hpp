@@ -90,7 +90,7 @@ struct StepLaunch {
     const Mask idle =
         either(either(zero < move.action, was_frozen), either(out_of_range, was_over));
     W next_age = kHopeful ? older : select(ended, W(core::kEndedAge), older);
-    Mask frozen = zero < zero;
+    Mask frozen = W(1U) == zero;
     Mask restarts = kHopeful || batch.auto_reset == core::AutoReset::kSameStep ? ended : frozen;
     const bool any_idle = !kHopeful && any(idle);
     if (any_idle) {
