@@ -110,7 +110,7 @@ void Runs::advance(std::uint32_t rounds, const detail::BanditRecord& record,
   launch_.rounds = rounds;
   launch_.record = record;
   launch_.outlook = outlook;
-  if (arms != nullptr) launch_.agent.arms = arms;
+  if (launch_.agent.kind == core::AgentKind::kGiven) launch_.agent.arms = arms;
   context_.engine()->run(launch_);
   launch_.starts = false;
   launch_.first_round += rounds;
