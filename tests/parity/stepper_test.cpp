@@ -165,13 +165,16 @@ TEST_P(Stepping, ABadActionIsReportedAndLeavesItsEnvironmentAlone) {
   }
 }
 
-TEST_P(Stepping, AnEnvironmentOnTheGpuIsFrozenUntilItsActionIsReported) {
-  if (context().backend() != Backend::kCuda) GTEST_SKIP() << "the host reports at once";
+TEST_P(Stepping, AnEnvironmentIsFrozenUntilItsActionIsReported) {
   Stepper stepper(context(), chain(), {2});
-  stepper.step(Words{0, 5});
-  stepper.step(Words{0, 0});
-  EXPECT_THAT([&] { stepper.synchronize(); }, IsRefused("environment 1", "action 5"));
-  EXPECT_THAT(listed(take(stepper, {0, 0}).state), ElementsAre(3, 1));
+  const auto step_twice = [&] {
+    stepper.step(Words{0, 5});  // The host reports at once.
+    stepper.step(Words{0, 0});
+    stepper.synchronize();
+  };
+  EXPECT_THAT(step_twice, IsRefused("environment 1", "action 5"));
+  const bool on_gpu = context().backend() == Backend::kCuda;
+  EXPECT_THAT(listed(take(stepper, {0, 0}).state), ElementsAre(on_gpu ? 3 : 2, 1));
 }
 
 TEST_P(Stepping, AnEndedEpisodeTakesNoStepWithoutAReset) {
