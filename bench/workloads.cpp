@@ -23,9 +23,10 @@ Policy uniform_table(const Mdp& mdp, std::uint32_t steps = 1) {
   return Policy::stochastic(mdp, std::vector(size, 1.0 / mdp.actions()), {.steps = steps});
 }
 
-Run statistics(const Context& context, const Mdp& mdp, const Policy& policy, std::uint64_t envs,
-               std::uint64_t steps) {
-  const auto simulator = std::make_shared<Simulator>(context, mdp, policy, BatchOptions{envs});
+Run statistics(const Context& context, const Environment& environment, const Policy& policy,
+               std::uint64_t envs, std::uint64_t steps) {
+  const auto simulator =
+      std::make_shared<Simulator>(context, environment, policy, BatchOptions{envs});
   return [=] {
     simulator->restart();
     simulator->run(steps);
@@ -201,6 +202,29 @@ Run linucb(const Context& context, std::uint64_t scale) {
                      {.runs = scale * 1024, .rounds = 500});
 }
 
+/// The time includes judging each run's last policy exactly.
+Run learn_online(const Context& context, const Mdp& mdp, const OnlineAgent& agent,
+                 std::uint64_t scale) {
+  return [=] {
+    const LearnResult result = learn(context, mdp, agent, {.runs = scale * 1024, .steps = 50'000});
+    return Done{result.steps, result.curve.back().value.mean};
+  };
+}
+
+template <class Kind>
+Run cliff(const Context& context, std::uint64_t scale) {
+  return learn_online(context, cliffwalking(), Kind{.step_size = {0.5}}, scale);
+}
+
+Run river_rmax(const Context& context, std::uint64_t scale) {
+  return learn_online(context, riverswim(), agents::RMax{}, scale);
+}
+
+Run car_statistics(const Context& context, std::uint64_t scale) {
+  return statistics(context, mountaincar(), solve(context, discretised_mountaincar()).policy,
+                    scale * kEnvs, 256);
+}
+
 }  // namespace
 
 std::vector<Workload> workloads() {
@@ -219,7 +243,11 @@ std::vector<Workload> workloads() {
           {"dagger", lake_dagger},
           {"bandit-ucb", ten_arms<agents::Ucb1>},
           {"bandit-thompson", ten_arms<agents::Thompson>},
-          {"linucb", linucb}};
+          {"linucb", linucb},
+          {"q-learning", cliff<agents::QLearning>},
+          {"sarsa", cliff<agents::Sarsa>},
+          {"r-max", river_rmax},
+          {"mountaincar", car_statistics}};
 }
 
 }  // namespace rollcast::bench

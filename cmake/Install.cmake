@@ -2,7 +2,7 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/rollcast)
-install(TARGETS rollcast EXPORT rollcast-targets)
+install(TARGETS rollcast rollcast_extend EXPORT rollcast-targets)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/rollcast TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 install(EXPORT rollcast-targets NAMESPACE rollcast:: DESTINATION ${package_dir})

@@ -4,11 +4,17 @@ target_compile_features(rollcast_settings INTERFACE cxx_std_20)
 target_include_directories(rollcast_settings INTERFACE ${PROJECT_SOURCE_DIR}/include)
 
 # A fused multiply-add rounds once, so letting compilers choose would break "same bits".
+set(ROLLCAST_SAME_BITS_OPTIONS
+  -DROLLCAST_NO_CONTRACTION
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20$<SEMICOLON>--fmad=false$<SEMICOLON>-Xcompiler=-ffp-contract=off>"
+  # nvcc only warns when device code calls a host function, and then drops the kernel's work.
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=cross-execution-space-call$<SEMICOLON>--diag-error=20011,20013,20014,20015>")
+
 target_compile_options(rollcast_settings INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno>"
+  ${ROLLCAST_SAME_BITS_OPTIONS}
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>"
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion>"
   "$<$<COMPILE_LANGUAGE:CXX>:-Wno-sign-conversion;-Wno-missing-field-initializers>"
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${ROLLCAST_WERROR}>>:-Werror>"
-  # nvcc only warns when device code calls a host function, and then drops the kernel's work.
-  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--fmad=false;-Werror=all-warnings>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "device.cuh"
+#include <rollcast/detail/device.cuh>
 
 namespace rollcast::cuda {
 

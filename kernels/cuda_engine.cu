@@ -4,6 +4,7 @@
 #include <string>
 
 #include <rollcast/detail/engine.hpp>
+#include <rollcast/detail/own_loop.hpp>
 #include <rollcast/error.hpp>
 
 #include "launches.cuh"
@@ -86,6 +87,11 @@ class CudaEngine final : public detail::Engine {
     cuda::advance(device_, launch);
   }
 
+  void advance(const detail::RolloutLaunch& launch, const detail::OwnLoop& loop) override {
+    link_mountaincar();
+    loop.enqueue(*this, launch);
+  }
+
   detail::Refusals run(const detail::StepLaunch& launch) override {
     cuda::run(*this, launch);
     return detail::Refusals::kUnknown;
@@ -100,6 +106,8 @@ class CudaEngine final : public detail::Engine {
     const CurrentDevice current(device_.number);
     cuda::run(device_, launch);
   }
+
+  void run(const detail::LearningLaunch& launch) override { cuda::run(*this, launch); }
 
   [[nodiscard]] core::Totals summarize(const core::BatchView& batch) override {
     const CurrentDevice current(device_.number);

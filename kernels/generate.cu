@@ -5,8 +5,7 @@
 #include <rollcast/core/lake.hpp>
 #include <rollcast/core/random_mdps.hpp>
 #include <rollcast/core/rooms.hpp>
-
-#include "for_each.cuh"
+#include <rollcast/detail/for_each.cuh>
 
 namespace rollcast::detail {
 

@@ -4,10 +4,10 @@
 #include <cstdint>
 
 #include <rollcast/core/batch_view.hpp>
+#include <rollcast/detail/device.cuh>
 #include <rollcast/detail/engine.hpp>
 #include <rollcast/detail/rollout_launch.hpp>
 
-#include "device.cuh"
 #include "scratch.cuh"
 
 namespace rollcast::cuda {
@@ -17,6 +17,10 @@ void advance(const Device& device, const detail::RolloutLaunch& launch);
 void run(detail::Engine& engine, const detail::StepLaunch& launch);
 void run(detail::Engine& engine, const detail::QueryLaunch& launch);
 void run(const Device& device, const detail::BanditLaunch& launch);
+void run(detail::Engine& engine, const detail::LearningLaunch& launch);
+
+/// Does nothing. A static library would drop a kernel's file if nothing called into it.
+void link_mountaincar();
 
 /// These wait for the stream. detail::Engine says what they do.
 core::Totals summarize(const Device& device, Scratch& scratch, const core::BatchView& batch);

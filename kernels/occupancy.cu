@@ -1,8 +1,8 @@
 #include <cstdint>
 
 #include <rollcast/core/occupancy_task.hpp>
+#include <rollcast/detail/for_each.cuh>
 
-#include "for_each.cuh"
 #include "task_kernels.cuh"
 
 namespace rollcast::detail {

@@ -2,8 +2,7 @@
 
 #include <rollcast/core/alias_sources.hpp>
 #include <rollcast/core/packing.hpp>
-
-#include "for_each.cuh"
+#include <rollcast/detail/for_each.cuh>
 
 namespace rollcast::detail {
 

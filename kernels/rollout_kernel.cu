@@ -2,6 +2,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <rollcast/detail/device_counts.cuh>
 #include <rollcast/detail/observers.hpp>
 #include <rollcast/detail/rollout_loop.hpp>
 
@@ -17,25 +18,6 @@ struct Staging {
 
   [[nodiscard]] __host__ __device__ std::size_t bytes() const {
     return table_quads * sizeof(uint4) + counters * sizeof(std::uint32_t);
-  }
-};
-
-__device__ void add_to(std::uint64_t* count, std::uint32_t amount) {
-  atomicAdd(reinterpret_cast<unsigned long long*>(count), amount);
-}
-
-struct DeviceCounts {
-  std::uint64_t* global = nullptr;
-  std::uint32_t* staged = nullptr;
-  bool is_staged = false;
-
-  __device__ void add(std::uint32_t index, bool active = true) const {
-    if (!active) return;
-    if (is_staged) {
-      atomicAdd(staged + index, 1U);
-    } else {
-      add_to(global + index, 1);
-    }
   }
 };
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "device.cuh"
+#include <rollcast/detail/device.cuh>
 
 namespace rollcast::cuda {
 

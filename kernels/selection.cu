@@ -9,9 +9,9 @@
 #include <thrust/sort.h>
 #include <thrust/unique.h>
 
+#include <rollcast/detail/for_each.cuh>
 #include <rollcast/detail/lesson_work.hpp>
 
-#include "for_each.cuh"
 #include "launches.cuh"
 #include "thrust_policy.cuh"
 

@@ -1,10 +1,10 @@
 #include <cstdint>
 
+#include <rollcast/detail/for_each.cuh>
 #include <rollcast/detail/query_launch.hpp>
 #include <rollcast/detail/step_launch.hpp>
 #include <rollcast/detail/stepper_work.hpp>
 
-#include "for_each.cuh"
 #include "launches.cuh"
 
 namespace rollcast::cuda {

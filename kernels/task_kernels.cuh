@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <rollcast/detail/device.cuh>
 #include <rollcast/detail/task_launch.hpp>
 
 #include "block_team.cuh"
-#include "device.cuh"
 
 namespace rollcast::cuda {
 

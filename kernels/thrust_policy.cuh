@@ -2,7 +2,8 @@
 
 #include <thrust/execution_policy.h>
 
-#include "device.cuh"
+#include <rollcast/detail/device.cuh>
+
 #include "scratch.cuh"
 
 namespace rollcast::cuda {

@@ -2,8 +2,8 @@
 
 #include <rollcast/core/action_tables.hpp>
 #include <rollcast/core/value_task.hpp>
+#include <rollcast/detail/for_each.cuh>
 
-#include "for_each.cuh"
 #include "task_kernels.cuh"
 
 namespace rollcast::detail {

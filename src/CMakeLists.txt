@@ -11,6 +11,13 @@ target_include_directories(rollcast PUBLIC
 target_link_libraries(rollcast PRIVATE
   $<BUILD_INTERFACE:rollcast_settings> fmt::fmt OpenMP::OpenMP_CXX)
 
+# For code that includes <rollcast/extend.hpp>.
+add_library(rollcast_extend INTERFACE)
+add_library(rollcast::extend ALIAS rollcast_extend)
+set_target_properties(rollcast_extend PROPERTIES EXPORT_NAME extend)
+target_link_libraries(rollcast_extend INTERFACE rollcast)
+target_compile_options(rollcast_extend INTERFACE ${ROLLCAST_SAME_BITS_OPTIONS})
+
 add_subdirectory(backend)
 add_subdirectory(cpu)
 add_subdirectory(model)
@@ -18,6 +25,7 @@ add_subdirectory(solve)
 add_subdirectory(simulate)
 add_subdirectory(imitation)
 add_subdirectory(bandit)
+add_subdirectory(learn)
 add_subdirectory(envs)
 add_subdirectory(io)
 add_subdirectory(cli)

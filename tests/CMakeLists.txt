@@ -14,8 +14,15 @@ add_library(rollcast_parity OBJECT ${parity_sources})
 target_link_libraries(rollcast_parity PRIVATE rollcast_test_settings)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  bandit/*.cpp core/*.cpp envs/*.cpp imitation/*.cpp io/*.cpp model/*.cpp simulate/*.cpp solve/*.cpp)
+  bandit/*.cpp core/*.cpp envs/*.cpp extend/*.cpp imitation/*.cpp io/*.cpp learn/*.cpp model/*.cpp
+  simulate/*.cpp solve/*.cpp)
 add_executable(rollcast_tests ${sources})
+if(ROLLCAST_HAS_CUDA)
+  add_library(rollcast_own_kernels OBJECT parity/own_kernels.cu)
+  target_include_directories(rollcast_own_kernels PRIVATE .)
+  target_link_libraries(rollcast_own_kernels PRIVATE rollcast_settings)
+  target_sources(rollcast_tests PRIVATE $<TARGET_OBJECTS:rollcast_own_kernels>)
+endif()
 target_link_libraries(rollcast_tests PRIVATE
   rollcast rollcast_parity rollcast_test_settings PkgConfig::rollcast_libzip)
 set_source_files_properties(io/saved_model_test.cpp PROPERTIES
@@ -43,6 +50,15 @@ add_test(NAME examples.in_context_data
 set_tests_properties(examples.in_context_data PROPERTIES
   ENVIRONMENT EXAMPLE=$<TARGET_FILE:in_context_data>)
 
+# Each of these must fail to compile, and name the concept that it breaks.
+foreach(concept EnvironmentType StepTakesStateByReference EnvironmentWithCells PolicyFor)
+  add_test(NAME extend.refuses_what_breaks_${concept} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20
+    -fsyntax-only -DROLLCAST_NO_CONTRACTION -DBREAKS_${concept} -I${PROJECT_SOURCE_DIR}/include
+    ${CMAKE_CURRENT_SOURCE_DIR}/extend/misfits/misfits.cpp)
+  set_tests_properties(extend.refuses_what_breaks_${concept} PROPERTIES
+    PASS_REGULAR_EXPRESSION "error: no matching function.*satisf[^\n]*${concept}")
+endforeach()
+
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)
 add_test(NAME package.installs COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
 add_test(NAME package.serves_a_consumer COMMAND ${CMAKE_CTEST_COMMAND}
@@ -50,6 +66,14 @@ add_test(NAME package.serves_a_consumer COMMAND ${CMAKE_CTEST_COMMAND}
   --build-generator ${CMAKE_GENERATOR}
   --build-options -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
   --test-command commute)
+add_test(NAME package.fuses_a_consumers_types COMMAND ${CMAKE_CTEST_COMMAND}
+  --build-and-test ${PROJECT_SOURCE_DIR}/examples/own_types ${CMAKE_CURRENT_BINARY_DIR}/own_types
+  --build-generator ${CMAKE_GENERATOR}
+  --build-options -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+                  -DWITH_CUDA=${ROLLCAST_HAS_CUDA} -DCMAKE_BUILD_TYPE=Release
+  --test-command drone)
+set_tests_properties(package.fuses_a_consumers_types PROPERTIES
+  FIXTURES_REQUIRED installed PASS_REGULAR_EXPRESSION "pilot DRONE1, .*table DRONE2")
 set_tests_properties(package.installs PROPERTIES FIXTURES_SETUP installed)
 set_tests_properties(package.serves_a_consumer PROPERTIES
   FIXTURES_REQUIRED installed PASS_REGULAR_EXPRESSION "optimal -2\n.*learned -2\n")

@@ -22,7 +22,9 @@ struct CloneOptions {
 };
 
 /// Behaviour cloning: one round of DAgger in which the expert takes every step.
-[[nodiscard]] DaggerResult clone(const Context& context, const Mdp& mdp, const Expert& expert,
+[[nodiscard]] DaggerResult clone(const Context& context, const Environment& environment,
+                                 const Expert& expert, const CloneOptions& options = {});
+[[nodiscard]] DaggerResult clone(const Context& context, const Fused& expert,
                                  const CloneOptions& options = {});
 
 /// Fits `learner` to all the labels of `data`, whatever their repeat.

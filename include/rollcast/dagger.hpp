@@ -9,9 +9,9 @@
 
 #include <rollcast/context.hpp>
 #include <rollcast/data_set.hpp>
+#include <rollcast/environment.hpp>
 #include <rollcast/expert.hpp>
 #include <rollcast/learner.hpp>
-#include <rollcast/mdp.hpp>
 #include <rollcast/policy.hpp>
 #include <rollcast/solve.hpp>
 
@@ -45,7 +45,8 @@ struct DaggerOptions {
   bool keep_trajectories = false;
   std::optional<std::uint64_t> max_queries;  ///< Over all rounds and repeats.
   /// Judges each round by this many fresh episodes of each repeat, and finds nothing exactly.
-  /// The best rounds' learners then play as many again, for the values of the result.
+  /// The best rounds' learners then play as many again, for the values of the result. With code
+  /// of your own nothing is known exactly, and the default is 4,096 for each instance.
   std::optional<std::uint64_t> test_episodes;
   bool diagnostics = true;
   SolveOptions exact;
@@ -101,15 +102,19 @@ struct DaggerResult {
 /// DAgger (Ross, Gordon and Bagnell, 2011). In each round the learner acts, the expert labels
 /// every state that is visited, and the learner is refitted on all labels so far.
 /// @throws OutOfQueries if not even one round fits the cap.
-[[nodiscard]] DaggerResult dagger(const Context& context, const Mdp& mdp, const Expert& expert,
+[[nodiscard]] DaggerResult dagger(const Context& context, const Environment& environment,
+                                  const Expert& expert, const DaggerOptions& options = {});
+/// The same with the policy of `expert` as the expert, which is asked at every step.
+[[nodiscard]] DaggerResult dagger(const Context& context, const Fused& expert,
                                   const DaggerOptions& options = {});
 
 /// DAgger, driven by the caller. A call that throws leaves the data set and the learners as they
 /// were, and can be made again.
 class Dagger {
  public:
-  Dagger(const Context& context, const Mdp& mdp, const Expert& expert,
+  Dagger(const Context& context, const Environment& environment, const Expert& expert,
          const DaggerOptions& options = {});
+  Dagger(const Context& context, const Fused& expert, const DaggerOptions& options = {});
   Dagger(Dagger&&) noexcept;
   Dagger& operator=(Dagger&&) noexcept;
   ~Dagger();

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <rollcast/environment.hpp>
 #include <rollcast/family.hpp>
 #include <rollcast/mdp.hpp>
 #include <rollcast/policy.hpp>
@@ -49,6 +50,20 @@ struct Grid {
 /// RiverSwim with the numbers of Osband, Russo and Van Roy (2013), and their horizon of 20.
 /// Action 0 swims left, with the current, and 1 right.
 [[nodiscard]] Mdp riverswim(std::uint32_t states = 6);
+
+/// The tiger problem of Kaelbling, Littman and Cassandra (1998), at discount 0.95. Actions 0 to 2
+/// listen, open the left door and open the right one. Observations 0 and 1 hear it left and right.
+[[nodiscard]] Mdp tiger();
+
+struct MountainCarOptions {
+  std::uint32_t size = 64;   ///< The cells along each axis.
+  std::uint32_t points = 4;  ///< That stand for a cell along each axis, in the discretised model.
+};
+
+/// Gymnasium's MountainCar-v0, with its horizon of 200. Tables see the cell that the car is in.
+[[nodiscard]] Environment mountaincar(const MountainCarOptions& options = {});
+/// A model of its cells at discount 0.99, with no horizon. Its solution is an expert for the car.
+[[nodiscard]] Mdp discretised_mountaincar(const MountainCarOptions& options = {});
 
 struct TightropeOptions {
   std::uint32_t horizon = 16;
@@ -161,6 +176,8 @@ struct NamedModel {
   std::vector<std::string> action_symbols;  ///< [action], each one column wide.
   /// The map of the instance with this number. Null unless instances have maps of their own.
   std::function<Grid(std::uint64_t instance)> map_of;
+  /// The true dynamics, if they are code. `family` is then a discretised model of them.
+  std::optional<Environment> environment;
 };
 
 /// Opens a file, or a built-in given as `name` or `name:key=value,key=value`. A generated

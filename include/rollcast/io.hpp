@@ -6,11 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include <rollcast/controller.hpp>
 #include <rollcast/data_set.hpp>
 #include <rollcast/io/array_writer.hpp>
 #include <rollcast/io/policy_file.hpp>
 #include <rollcast/io/result_writers.hpp>
 #include <rollcast/io/table_writer.hpp>
+#include <rollcast/learn.hpp>
 #include <rollcast/learner.hpp>
 #include <rollcast/mdp.hpp>
 #include <rollcast/play.hpp>
@@ -30,6 +32,9 @@ namespace rollcast {
 /// takes those of `mdp`. A policy with steps needs the model to have its horizon already, and
 /// keeps only the steps within it. For the chunks of a Family, open a PolicyFile.
 [[nodiscard]] Policy load_policy(const std::filesystem::path& path, const Mdp& mdp);
+
+/// Reads a CSV in the names of `mdp`. Nodes are numbered as they first appear.
+[[nodiscard]] Controller load_controller(const std::filesystem::path& path, const Mdp& mdp);
 
 /// A .npz holds all of the model, bit for bit. A CSV has no place for a horizon or a discount.
 /// @throws InvalidArgument for a CSV of a batch, or of a model with Gaussian noise or observations.
@@ -70,5 +75,15 @@ struct NamedResult {
 void save_curves(const std::filesystem::path& path, std::span<const NamedResult> results);
 void save_history(const std::filesystem::path& path, const Bandit& bandit,
                   const BanditHistory& history);
+
+struct NamedLearning {
+  std::string name;
+  LearnResult result;
+};
+
+/// The same for agents that learned in an MDP. Their history is written as a log.
+void save_curves(const std::filesystem::path& path, std::span<const NamedLearning> results);
+void save_history(const std::filesystem::path& path, const Mdp& mdp,
+                  const LearningHistory& history);
 
 }  // namespace rollcast

@@ -8,6 +8,7 @@
 #include <rollcast/bandit.hpp>
 #include <rollcast/buffer.hpp>
 #include <rollcast/context.hpp>
+#include <rollcast/curve.hpp>
 
 namespace rollcast {
 
@@ -22,17 +23,6 @@ struct PlayOptions {
   std::vector<std::uint32_t> checkpoints;
   std::vector<double> quantiles{0.05, 0.5, 0.95};
   bool record = false;
-};
-
-/// `count` checkpoints, or one a round if that is fewer, at even distances up to `rounds`.
-[[nodiscard]] std::vector<std::uint32_t> even_checkpoints(std::uint32_t rounds,
-                                                          std::uint32_t count);
-
-/// Of one number for each run.
-struct Summary {
-  double mean = 0;
-  double standard_error = 0;      ///< NaN for one run.
-  std::vector<double> quantiles;  ///< Interpolated linearly, as NumPy does.
 };
 
 /// Totals over the rounds so far.

@@ -7,13 +7,17 @@
 #include <rollcast/buffer.hpp>
 #include <rollcast/clone.hpp>
 #include <rollcast/context.hpp>
+#include <rollcast/controller.hpp>
+#include <rollcast/curve.hpp>
 #include <rollcast/dagger.hpp>
 #include <rollcast/data_set.hpp>
+#include <rollcast/environment.hpp>
 #include <rollcast/envs.hpp>
 #include <rollcast/error.hpp>
 #include <rollcast/expert.hpp>
 #include <rollcast/family.hpp>
 #include <rollcast/io.hpp>
+#include <rollcast/learn.hpp>
 #include <rollcast/learner.hpp>
 #include <rollcast/mdp.hpp>
 #include <rollcast/mdp_builder.hpp>

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <rollcast/context.hpp>
-#include <rollcast/mdp.hpp>
+#include <rollcast/environment.hpp>
 #include <rollcast/policy.hpp>
 #include <rollcast/trajectories.hpp>
 
@@ -50,13 +50,16 @@ struct BatchOptions {
 
 /// A batch of environments that follow one policy, and reset as soon as an episode ends.
 /// How their steps are split over calls, and whether they are recorded, changes nothing.
-/// On CUDA, `run` and `record` only enqueue work on the context's stream.
+/// On CUDA, `run` and `record` only enqueue work on the context's stream, unless it is your
+/// own code, whose indices they wait to check.
 class Simulator {
  public:
   /// Packs the model and the policy for sampling. `auto` chooses for `expected_steps` of each
   /// environment.
-  Simulator(const Context& context, const Mdp& mdp, const Policy& policy,
+  Simulator(const Context& context, const Environment& environment, const Policy& policy,
             const BatchOptions& options, std::uint64_t expected_steps = 1000);
+  Simulator(const Context& context, const Fused& fused, const BatchOptions& options,
+            std::uint64_t expected_steps = 1000);
   Simulator(Simulator&&) noexcept;
   Simulator& operator=(Simulator&&) noexcept;
   ~Simulator();
@@ -98,7 +101,9 @@ struct Rollout : Statistics {
 };
 
 /// One Simulator, run once.
-[[nodiscard]] Rollout rollout(const Context& context, const Mdp& mdp, const Policy& policy,
+[[nodiscard]] Rollout rollout(const Context& context, const Environment& environment,
+                              const Policy& policy, const RolloutOptions& options);
+[[nodiscard]] Rollout rollout(const Context& context, const Fused& fused,
                               const RolloutOptions& options);
 
 struct EstimateOptions {
@@ -121,7 +126,9 @@ struct Estimate : Statistics {
 /// The value of `policy`, sampled without bias: each environment plays a fixed number of episodes.
 /// @throws InvalidArgument if there is neither horizon nor discount and an episode may never end,
 /// or if episodes are expected to outlast kMaxMeanLength steps.
-[[nodiscard]] Estimate estimate(const Context& context, const Mdp& mdp, const Policy& policy,
+[[nodiscard]] Estimate estimate(const Context& context, const Environment& environment,
+                                const Policy& policy, const EstimateOptions& options = {});
+[[nodiscard]] Estimate estimate(const Context& context, const Fused& fused,
                                 const EstimateOptions& options = {});
 
 }  // namespace rollcast

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <variant>
 
 #include <rollcast/buffer.hpp>
 #include <rollcast/context.hpp>
-#include <rollcast/mdp.hpp>
+#include <rollcast/environment.hpp>
 
 namespace rollcast {
 
@@ -38,9 +39,12 @@ struct Trajectories {
   Buffer<std::uint8_t> truncated;
   IndexBuffer observation;  ///< These two are empty in a model without observations.
   IndexBuffer next_observation;
+  /// In an environment of your own, its State before and after each step. `state` is then the cell.
+  Buffer<std::byte> own_state;
+  Buffer<std::byte> own_next_state;
 
-  /// Zeroed room for `steps` steps of `envs` environments of `mdp`.
-  [[nodiscard]] static Trajectories allocate(const Context& context, const Mdp& mdp,
+  /// Zeroed room for `steps` steps of `envs` environments.
+  [[nodiscard]] static Trajectories allocate(const Context& context, const Environment& environment,
                                              std::uint64_t steps, std::uint64_t envs);
 
   /// The bytes of a state, an action or an observation of `mdp`.
@@ -53,6 +57,20 @@ struct Trajectories {
 
   /// @throws InvalidArgument if the arrays are on the device, or an index is out of range.
   [[nodiscard]] Transition at(std::uint64_t step, std::uint64_t env) const;
+
+  /// These read the two arrays of bytes. @throws InvalidArgument as `at` does, or for another size.
+  template <class State>
+  [[nodiscard]] State state_at(std::uint64_t step, std::uint64_t env) const {
+    return *static_cast<const State*>(find(own_state, sizeof(State), step, env));
+  }
+  template <class State>
+  [[nodiscard]] State next_state_at(std::uint64_t step, std::uint64_t env) const {
+    return *static_cast<const State*>(find(own_next_state, sizeof(State), step, env));
+  }
+
+ private:
+  [[nodiscard]] const void* find(const Buffer<std::byte>& states, std::size_t bytes,
+                                 std::uint64_t step, std::uint64_t env) const;
 };
 
 }  // namespace rollcast

@@ -210,23 +210,15 @@ constexpr std::array<Named<Agent>, 10> kAgents{{
      }},
 }};
 
-template <class Made, std::size_t kCount>
-Made open_one_of(const std::array<Named<Made>, kCount>& entries, std::string_view kind,
-                 std::string_view spec) {
-  if (auto made = envs::open_named(entries, spec)) return *std::move(made);
-  throw InvalidArgument(fmt::format("the {} is {}; expected {}", kind,
-                                    io::quote(envs::name_in(spec)), envs::names_of(entries)));
-}
-
 }  // namespace
 
 Bandit open_bandit(std::string_view spec) {
-  Bandit bandit = open_one_of(kBandits, "bandit", spec);
+  Bandit bandit = envs::open_one_of(kBandits, "bandit", spec);
   bandit.check();
   return bandit;
 }
 
-Agent open_agent(std::string_view spec) { return open_one_of(kAgents, "agent", spec); }
+Agent open_agent(std::string_view spec) { return envs::open_one_of(kAgents, "agent", spec); }
 
 std::vector<BuiltIn> built_in_bandits() { return envs::list_of(kBandits); }
 std::vector<BuiltIn> built_in_agents() { return envs::list_of(kAgents); }

@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <cmath>
 #include <functional>
-#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -12,6 +10,7 @@
 #include "bandit/runs.hpp"
 #include "model/checks.hpp"
 #include "simulate/arrays.hpp"
+#include "simulate/curve.hpp"
 
 namespace rollcast {
 namespace {
@@ -19,37 +18,6 @@ namespace {
 template <class T>
 double mean_of(const std::vector<T>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-}
-
-Summary summarize(std::vector<double> values, std::span<const double> levels) {
-  const auto count = static_cast<double>(values.size());
-  Summary summary{mean_of(values)};
-  double squares = 0;
-  for (const double value : values) squares += (value - summary.mean) * (value - summary.mean);
-  summary.standard_error = count > 1 ? std::sqrt(squares / (count - 1) / count)
-                                     : std::numeric_limits<double>::quiet_NaN();
-  for (const double level : levels) {
-    const double place = level * (count - 1);
-    const auto below = values.begin() + static_cast<std::ptrdiff_t>(place);
-    std::ranges::nth_element(values, below);
-    const double above =
-        below + 1 == values.end() ? *below : *std::min_element(below + 1, values.end());
-    summary.quantiles.push_back(*below + (place - std::floor(place)) * (above - *below));
-  }
-  return summary;
-}
-
-std::vector<std::uint32_t> checkpoints_of(const PlayOptions& options) {
-  model::check_range("the number of rounds", options.rounds, 1, kMaxBanditRounds);
-  for (const double level : options.quantiles) model::check_chance("a quantile's level", level);
-  std::vector<std::uint32_t> rounds = options.checkpoints;
-  std::uint32_t before = 0;
-  for (const std::uint32_t round : rounds) {
-    model::check_range("the next checkpoint", round, std::exchange(before, round) + 1,
-                       options.rounds);
-  }
-  if (before < options.rounds) rounds.push_back(options.rounds);
-  return rounds;
 }
 
 BanditHistory allocate_history(const bandit::Runs& runs, std::uint32_t rounds) {
@@ -110,21 +78,13 @@ BanditHistory BanditHistory::to_host() const {
           propensity.to_host()};
 }
 
-std::vector<std::uint32_t> even_checkpoints(std::uint32_t rounds, std::uint32_t count) {
-  constexpr std::uint32_t kMaxCheckpoints = 1U << 24;
-  count = std::min(count, rounds);
-  model::check_range("the number of checkpoints", count, 0, kMaxCheckpoints);
-  std::vector<std::uint32_t> checkpoints(count);
-  for (std::uint64_t i = 0; i < count; ++i)
-    checkpoints[i] = static_cast<std::uint32_t>(rounds * (i + 1) / count);
-  return checkpoints;
-}
-
 PlayResult play(const Context& context, const Bandit& bandit, const Agent& agent,
                 const PlayOptions& options) {
   bandit.check();
   const core::AgentView view = bandit::view_of(agent, bandit);
-  const std::vector<std::uint32_t> checkpoints = checkpoints_of(options);
+  model::check_range("the number of rounds", options.rounds, 1, kMaxBanditRounds);
+  const std::vector<std::uint32_t> checkpoints =
+      simulate::checked_checkpoints(options.checkpoints, options.rounds, options.quantiles);
   const double cost = bandit::cost_of_pull(bandit, view);
   const auto count = static_cast<double>(options.runs);
   const Context chosen = context.for_work(cost * options.rounds, count);
@@ -153,8 +113,9 @@ PlayResult play(const Context& context, const Bandit& bandit, const Agent& agent
     result.realised_regret = std::move(totals.best_reward);
     result.reward = std::move(totals.reward);
     const double before = std::exchange(best_pulls, mean_of(totals.best_pulls));
-    result.curve.push_back({checkpoint, summarize(result.pseudo_regret, options.quantiles),
-                            summarize(result.realised_regret, options.quantiles),
+    result.curve.push_back({checkpoint,
+                            simulate::summarize(result.pseudo_regret, options.quantiles),
+                            simulate::summarize(result.realised_regret, options.quantiles),
                             mean_of(result.reward), std::min((best_pulls - before) / since, 1.0)});
   }
   result.pulls = simulate::download(chosen, pulls.data(), pulls.size());

@@ -58,12 +58,12 @@ CLI::Option* add_file(CLI::App& command, const std::string& option, std::string&
 }
 
 template <class Count, class Field>
-void add_count(CLI::App& command, const std::string& option, Field& field,
-               const std::string& help) {
+CLI::Option* add_count(CLI::App& command, const std::string& option, Field& field,
+                       const std::string& help) {
   const auto set = [option, &field](const std::string& text) {
     field = parse_count<Count>(option, text);
   };
-  command.add_option_function<std::string>(option, set, help)->type_name("N");
+  return command.add_option_function<std::string>(option, set, help)->type_name("N");
 }
 
 Backend parse_backend(std::string_view name) {
@@ -111,29 +111,47 @@ CLI::App& add_command(CLI::App& app, Arguments& to, const std::string& name,
   return command;
 }
 
+/// The options that `bandit` and `learn` share.
+template <class Own>
+void add_agents(CLI::App& command, Own& to, const std::string& help) {
+  command.add_option("--agent", to.agents, help)->allow_extra_args(false);
+  add_count<std::uint64_t>(command, "--runs", to.runs, "Independent runs (default: 1000)");
+  add_count<std::uint64_t>(command, "--first-run", to.first_run,
+                           "The number of the first, to split them (default: 0)");
+  add_count<std::uint32_t>(command, "--checkpoints", to.checkpoints,
+                           fmt::format("Points on each curve (default: {})", to.checkpoints));
+  add_file(command, "--history", to.history, "Write every step of every run to this file");
+}
+
 void add_bandit_command(CLI::App& app, Arguments& all) {
   CLI::App& command = add_any_command(app, all, "bandit", "Play a bandit with one agent or several",
                                       "the regret curves");
   command.get_option("MODEL")->description("A bandit, such as bernoulli:means=0.9/0.6");
   BanditArguments& to = all.bandit;
-  command
-      .add_option(
-          "--agent", to.agents,
-          "Such as ucb1. Repeat it to compare (default: thompson, or linucb if there are features)")
-      ->allow_extra_args(false);
-  add_count<std::uint64_t>(command, "--runs", to.runs,
-                           fmt::format("Independent runs (default: {})", to.runs));
+  add_agents(
+      command, to,
+      "Such as ucb1. Repeat it to compare (default: thompson, or linucb if there are features)");
   add_count<std::uint32_t>(command, "--rounds", to.rounds,
                            fmt::format("Pulls of each run (default: {})", to.rounds));
-  add_count<std::uint64_t>(command, "--first-run", to.first_run,
-                           "The number of the first, to split them (default: 0)");
-  add_count<std::uint32_t>(command, "--checkpoints", to.checkpoints,
-                           fmt::format("Points on each curve (default: {})", to.checkpoints));
-  add_file(command, "--history", to.history, "Write every pull to this file");
+}
+
+void add_learn_command(CLI::App& app, Arguments& all) {
+  CLI::App& command = add_command(app, all, "learn", "Learn online with one agent or several",
+                                  "the learning curves");
+  LearnArguments& to = all.learn;
+  add_agents(command, to, "q-learning (the default), sarsa or r-max. Repeat it to compare");
+  add_count<std::uint32_t>(command, "--steps", to.steps,
+                           fmt::format("Steps of each run (default: {})", to.steps));
+  add_count<std::uint32_t>(command, "--episodes", to.episodes,
+                           "Episodes of each run, in place of steps")
+      ->excludes("--steps", "--history");
+  add_file(command, "--save-policy", to.save_policy, "Write the first run's policy to this file");
 }
 
 void add_policy(CLI::App& command, Arguments& to) {
   command.add_option("--policy", to.policy, "uniform (the default), optimal or a file");
+  add_file(command, "--controller", to.controller, "A policy with memory, in place of --policy")
+      ->excludes("--policy");
 }
 
 void add_envs(CLI::App& command, Arguments& to) {
@@ -217,6 +235,7 @@ void add_commands(CLI::App& app, Arguments& to) {
 
   add_imitation_commands(app, to);
   add_bandit_command(app, to);
+  add_learn_command(app, to);
 }
 
 }  // namespace
@@ -238,7 +257,7 @@ BetaSchedule beta_schedule(std::string_view text, std::uint32_t rounds) {
 
 std::optional<Arguments> parse(int argc, const char* const* argv) {
   Arguments arguments;
-  CLI::App app("Simulate, solve and imitate tabular MDPs, and play bandits.", "rollcast");
+  CLI::App app("Simulate, solve, imitate and learn tabular MDPs, and play bandits.", "rollcast");
   app.set_version_flag("--version", "rollcast " ROLLCAST_VERSION);
   app.require_subcommand(0, 1);
   add_commands(app, arguments);

@@ -8,6 +8,7 @@
 
 #include <rollcast/context.hpp>
 #include <rollcast/dagger.hpp>
+#include <rollcast/learn.hpp>
 #include <rollcast/play.hpp>
 #include <rollcast/simulate.hpp>
 #include <rollcast/solve.hpp>
@@ -44,11 +45,23 @@ struct BanditArguments {
   std::string history;
 };
 
+struct LearnArguments {
+  std::vector<std::string> agents;
+  std::optional<std::uint64_t> runs;
+  std::uint32_t steps = LearnOptions{}.steps;
+  std::optional<std::uint32_t> episodes;
+  std::uint64_t first_run = 0;
+  std::uint32_t checkpoints = 20;
+  std::string history;
+  std::string save_policy;
+};
+
 /// The command line. Each command reads the fields of its own options.
 struct Arguments {
   std::string command;
   std::string model;
   std::string policy = "uniform";
+  std::string controller;
   std::string out;
   bool json = false;
   std::optional<double> discount;
@@ -65,6 +78,7 @@ struct Arguments {
   bool record = false;
   ImitationArguments imitation;
   BanditArguments bandit;
+  LearnArguments learn;
 };
 
 inline constexpr std::uint64_t kDefaultEnvs = 1024;

@@ -13,6 +13,7 @@
 #include "bandit.hpp"
 #include "imitate.hpp"
 #include "job.hpp"
+#include "learn.hpp"
 
 namespace rollcast::cli {
 namespace {
@@ -23,7 +24,8 @@ Report list_what_exists() {
   Report report;
   for (const auto& [key, list] : {std::pair("built_ins", built_ins()),
                                   {"bandits", built_in_bandits()},
-                                  {"agents", built_in_agents()}}) {
+                                  {"agents", built_in_agents()},
+                                  {"online_agents", built_in_online_agents()}}) {
     for (const BuiltIn& entry : list) {
       report.fields[key].push_back(
           {{"name", entry.name}, {"parameters", entry.parameters}, {"summary", entry.summary}});
@@ -89,25 +91,33 @@ Report run_solve(const Job& job) {
 Report run_evaluate(const Job& job) {
   const Arguments& given = job.arguments;
   const std::uint64_t episodes = job.share("--episodes", given.episodes, kDefaultEpisodes);
+  const bool has_table = !job.model.environment;
+  if (!given.out.empty() && !(has_table && given.controller.empty())) {
+    throw InvalidArgument(
+        "--out writes each state's exact value; expected a table, and a --policy");
+  }
   auto file = open_out<ValuesWriter>(job);
   Stopwatch watch;
   MeanValue exact;
   Estimate sampled;
   job.for_each_chunk(episodes, job.first.horizon().value_or(kDefaultSteps),
                      [&](const Context& context, const Mdp& chunk) {
-                       const Policy policy = job.policy(given.policy, context, chunk);
-                       const Values values = evaluate(context, chunk, policy, given.solve);
-                       exact += values;
-                       if (file) file->append(chunk, values);
+                       const Acting acting = job.acting(context, chunk);
+                       if (has_table) {
+                         const Values values = evaluate(context, acting.environment.tables(),
+                                                        acting.policy, given.solve);
+                         exact += values;
+                         if (file) file->append(chunk, values);
+                       }
                        sampled += watch.time([&] {
-                         return estimate(context, chunk, policy,
+                         return estimate(context, acting.environment, acting.policy,
                                          {episodes * chunk.instances(), given.seed});
                        });
                        sampled.instance_returns.clear();  // They would grow with the family.
                      });
   if (file) file->commit();
-  Report report = job.report({{"exact_value", exact.value()},
-                              {"error_bound", exact.error_bound()},
+  Report report = job.report({{"exact_value", has_table ? Json(exact.value()) : Json()},
+                              {"error_bound", has_table ? Json(exact.error_bound()) : Json()},
                               {"mean_return", sampled.mean_return},
                               {"standard_error", sampled.standard_error},
                               {"mean_length", sampled.mean_length},
@@ -148,16 +158,18 @@ Report run_rollout(const Job& job) {
   Statistics seen;
   Backend backend{};
   job.for_each_chunk(replicas, steps, [&](const Context& context, const Mdp& chunk) {
-    const Policy policy = job.policy(given.policy, context, chunk);
+    const Acting acting = job.acting(context, chunk);
+    const Mdp& tables = acting.environment.tables();
     const std::uint64_t envs = replicas * chunk.instances();
     Simulator simulator = setup.time([&] {
-      return Simulator(context, chunk, policy, {envs, given.seed, given.first_replica}, steps);
+      return Simulator(context, acting.environment, acting.policy,
+                       {envs, given.seed, given.first_replica}, steps);
     });
-    if (log) log->begin(chunk, policy);
+    if (log) log->begin(tables, acting.policy);
     if (records) {
       const std::uint64_t held = log ? std::min(steps, kTransitionsInMemory / envs + 1) : steps;
-      record_steps(simulator, Trajectories::allocate(simulator.context(), chunk, held, envs), steps,
-                   watch, log);
+      record_steps(simulator, Trajectories::allocate(simulator.context(), tables, held, envs),
+                   steps, watch, log);
     }
     seen += watch.time([&] {
       if (!records) simulator.run(steps);
@@ -182,7 +194,8 @@ Report run_command(const Arguments& arguments) {
   if (arguments.command == "bandit") return run_bandit(arguments);
   const std::map<std::string, Report (*)(const Job&)> commands{
       {"info", run_info},       {"solve", run_solve}, {"evaluate", run_evaluate},
-      {"rollout", run_rollout}, {"clone", run_clone}, {"dagger", run_dagger}};
+      {"rollout", run_rollout}, {"clone", run_clone}, {"dagger", run_dagger},
+      {"learn", run_learn}};
   return commands.at(arguments.command)(Job(arguments));
 }
 

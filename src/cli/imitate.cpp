@@ -49,7 +49,8 @@ void check_outputs(const Arguments& given) {
 
 /// Those that DaggerOptions and CloneOptions share.
 template <class Options>
-Options options_of(const Arguments& given, const Lesson& lesson) {
+Options options_of(const Job& job, const Lesson& lesson) {
+  const Arguments& given = job.arguments;
   return {.learner = lesson.learner,
           .repeats = given.imitation.repeats,
           .first_repeat = given.imitation.first_repeat,
@@ -57,7 +58,8 @@ Options options_of(const Arguments& given, const Lesson& lesson) {
           .keep_trajectories = given.imitation.trajectories,
           .max_queries = given.imitation.max_queries,
           .test_episodes = given.imitation.test_episodes,
-          .diagnostics = given.imitation.diagnostics && !given.imitation.test_episodes,
+          .diagnostics = given.imitation.diagnostics && !given.imitation.test_episodes &&
+                         !job.model.environment,
           .exact = given.solve};
 }
 
@@ -92,6 +94,10 @@ Report clone_from_file(const Job& job, const Lesson& lesson) {
       watch.time([&] { return clone(job.context, lesson.mdp, data, lesson.learner); });
   if (!given.out.empty()) save_policy(given.out, lesson.mdp, policy);
   const auto value_of = [&](const Policy& acting) {
+    if (job.model.environment) {
+      return estimate(job.context, job.environment(lesson.mdp), acting, {.seed = given.seed})
+          .mean_return;
+    }
     return evaluate(job.context, lesson.mdp, acting, given.solve).value;
   };
   const double experts = value_of(lesson.expert.table().value_or(policy));
@@ -112,11 +118,11 @@ Report run_clone(const Job& job) {
   check_outputs(given);
   const Lesson lesson(job);
   if (!given.imitation.from.empty()) return clone_from_file(job, lesson);
-  auto options = options_of<CloneOptions>(given, lesson);
+  auto options = options_of<CloneOptions>(job, lesson);
   options.episodes = job.share("--episodes", given.episodes, options.episodes) * job.instances();
   Stopwatch watch;
-  const DaggerResult result =
-      watch.time([&] { return clone(job.context, lesson.mdp, lesson.expert, options); });
+  const DaggerResult result = watch.time(
+      [&] { return clone(job.context, job.environment(lesson.mdp), lesson.expert, options); });
   Report report =
       conclude(job, lesson.mdp, result,
                options.diagnostics ? fields_of(result.rounds.front().diagnostics) : Json::object());
@@ -128,15 +134,15 @@ Report run_dagger(const Job& job) {
   const Arguments& given = job.arguments;
   check_outputs(given);
   const Lesson lesson(job);
-  auto options = options_of<DaggerOptions>(given, lesson);
+  auto options = options_of<DaggerOptions>(job, lesson);
   options.rounds = given.imitation.rounds;
   options.envs = job.share("--envs", given.envs, options.envs) * job.instances();
   options.steps = given.steps;
   options.beta = beta_schedule(given.imitation.beta, options.rounds);
   options.checkpoint = given.imitation.checkpoint;
   Stopwatch watch;
-  const DaggerResult result =
-      watch.time([&] { return dagger(job.context, lesson.mdp, lesson.expert, options); });
+  const DaggerResult result = watch.time(
+      [&] { return dagger(job.context, job.environment(lesson.mdp), lesson.expert, options); });
 
   Json own;
   for (const DaggerRound& round : result.rounds) {

@@ -7,16 +7,17 @@
 #include <fmt/core.h>
 
 #include <rollcast/error.hpp>
+#include <rollcast/io.hpp>
 #include <rollcast/solve.hpp>
 
 namespace rollcast::cli {
 namespace {
 
-NamedModel open_as_asked(const Arguments& given) {
-  NamedModel model = open_model(given.model, given.seed);
-  if (given.horizon || given.no_horizon) model.family = model.family.with_horizon(given.horizon);
-  if (given.discount) model.family = model.family.with_discount(*given.discount);
-  return model;
+/// Of a Family, an Mdp or an Environment.
+template <class Model>
+Model as_asked(Model model, const Arguments& given) {
+  if (given.horizon || given.no_horizon) model = model.with_horizon(given.horizon);
+  return given.discount ? model.with_discount(*given.discount) : model;
 }
 
 /// A log lists one chunk after another, so its chunks must not depend on the machine. Writing
@@ -49,9 +50,15 @@ void check_distinct(std::initializer_list<std::string_view> paths) {
 Job::Job(const Arguments& given)
     : arguments(given),
       context(given.context),
-      model(open_as_asked(given)),
+      model(open_model(given.model, given.seed)),
       first(model.family.make(context, 0, 1)) {
-  if (instances() == 1) model.family = Family(first);
+  if (model.environment && given.command != "solve" && given.command != "info") {
+    discretised_ = first;
+    first = as_asked(*model.environment, given).tables();
+  } else {
+    first = as_asked(first, given);
+  }
+  model.family = instances() == 1 ? Family(first) : as_asked(model.family, given);
 }
 
 void Job::for_each_chunk(std::uint64_t envs, std::uint64_t steps, const Visit& visit) const {
@@ -72,9 +79,23 @@ void Job::for_each_chunk(std::uint64_t envs, std::uint64_t steps, const Visit& v
 
 Policy Job::policy(const std::string& name, const Context& on, const Mdp& chunk) const {
   if (name == "uniform") return Policy::uniform();
-  if (name == "optimal") return solve(on, chunk, arguments.solve).policy;
+  if (name == "optimal") return solve(on, discretised_.value_or(chunk), arguments.solve).policy;
   if (!policy_file_) policy_file_.emplace(name, model.family);
   return policy_file_->load(chunk);
+}
+
+Environment Job::environment(const Mdp& chunk) const {
+  return {chunk, model.environment ? model.environment->loop() : nullptr};
+}
+
+Acting Job::acting(const Context& on, const Mdp& chunk) const {
+  if (arguments.controller.empty())
+    return {environment(chunk), policy(arguments.policy, on, chunk)};
+  if (model.environment)
+    throw InvalidArgument("a controller needs a table; expected discretised=true");
+  if (!controller_) controller_ = load_controller(arguments.controller, chunk);
+  const Controlled controlled = control(chunk, *controller_);
+  return {controlled.mdp, controlled.policy};
 }
 
 std::uint64_t Job::share(std::string_view option, std::optional<std::uint64_t> given,
@@ -94,6 +115,7 @@ Report Job::report(const nlohmann::ordered_json& results) const {
   const auto horizon = first.horizon();
   Report made{
       .fields = {{"horizon", horizon ? Json(*horizon) : Json()}, {"discount", first.discount()}}};
+  if (model.environment && !discretised_) made.fields["discretised"] = true;
   made.fields.update(results);
   return made;
 }

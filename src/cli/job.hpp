@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include <rollcast/context.hpp>
+#include <rollcast/controller.hpp>
 #include <rollcast/envs.hpp>
 #include <rollcast/io/policy_file.hpp>
 #include <rollcast/mdp.hpp>
@@ -39,6 +40,12 @@ class Stopwatch {
 /// Refuses two of `paths` that are one file, since one would overwrite the other. Empty ones pass.
 void check_distinct(std::initializer_list<std::string_view> paths);
 
+/// A policy, and what it acts in.
+struct Acting {
+  Environment environment;
+  Policy policy;
+};
+
 /// What every command on a model starts from.
 class Job {
  public:
@@ -48,6 +55,7 @@ class Job {
 
   const Arguments& arguments;
   Context context;
+  /// For a command that steps an environment of code, the family is only the stand-in for it.
   NamedModel model;
   Mdp first;  ///< The first instance. The others have its sizes, horizon and discount.
 
@@ -60,6 +68,12 @@ class Job {
   /// `name` is uniform, optimal or a file, and the same in every call.
   [[nodiscard]] Policy policy(const std::string& name, const Context& on, const Mdp& chunk) const;
 
+  /// What is stepped for `chunk`: itself, or the code that it stands for.
+  [[nodiscard]] Environment environment(const Mdp& chunk) const;
+
+  /// What --policy or --controller asks for.
+  [[nodiscard]] Acting acting(const Context& on, const Mdp& chunk) const;
+
   /// Each instance's share of what `option` gave, or else of `usual`, rounded up.
   [[nodiscard]] std::uint64_t share(std::string_view option, std::optional<std::uint64_t> given,
                                     std::uint64_t usual) const;
@@ -71,6 +85,8 @@ class Job {
   [[nodiscard]] std::string picture(const Policy& policy) const;
 
  private:
+  std::optional<Mdp> discretised_;  ///< What `optimal` solves, for an environment of code.
+  mutable std::optional<Controller> controller_;
   mutable std::optional<PolicyFile> policy_file_;  ///< Stays open from chunk to chunk.
 };
 

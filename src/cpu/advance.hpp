@@ -11,44 +11,6 @@
 
 namespace rollcast::cpu {
 
-template <class W>
-struct HostCounts {
-  VisitTable table;
-
-  ROLLCAST_INLINE void add(const W& index) const { increment(counter_of(index)); }
-
-  ROLLCAST_INLINE void add(const W& index, const core::Mask<W>& active) const {
-    using core::select;
-    // Spare counters before a private table take the place of a branch.
-    const W unused = table.shared ? W(kNone) : lane_numbers() - W(kSpareCounters);
-    increment(select(active, counter_of(index), unused));
-  }
-
- private:
-  static constexpr std::uint32_t kNone = ~0U;
-
-  ROLLCAST_INLINE static W lane_numbers() {
-    return core::LaneTraits<W>::generate([](std::uint32_t lane) { return lane; });
-  }
-
-  [[nodiscard]] ROLLCAST_INLINE W counter_of(const W& index) const {
-    return (index << table.copy_bits) + (lane_numbers() & W((1U << table.copy_bits) - 1));
-  }
-
-  ROLLCAST_INLINE void increment(const W& counter) const {
-    using core::for_each_lane;
-    std::uint64_t* const counts = table.counts;
-    if (table.shared) {
-      for_each_lane(counter, [=](std::uint32_t /*lane*/, std::uint32_t at) {
-        if (at != kNone) __atomic_fetch_add(counts + at, 1, __ATOMIC_RELAXED);
-      });
-    } else {
-      for_each_lane(counter + W(kSpareCounters),
-                    [=](std::uint32_t /*lane*/, std::uint32_t at) { ++counts[at]; });
-    }
-  }
-};
-
 /// A record is written across the environments of a step. So when recording, a tile of them
 /// advances together, a block of steps at a time, and each array is written in long runs.
 template <class W, bool kPlain, class Observer>
@@ -92,7 +54,7 @@ __attribute__((flatten, noinline)) core::Range advance_pairs(
 
 template <class W>
 void advance(const detail::RolloutLaunch& launch, core::Range envs, const VisitTable& visits) {
-  detail::dispatch(launch, HostCounts<W>{visits},
+  detail::dispatch(launch, detail::HostCounts<W>{visits},
                    [&]<class Observer>(auto plain, const Observer& observer) {
                      if constexpr (core::LaneTraits<W>::kCount > 1 && !detail::kRecords<Observer> &&
                                    !detail::kIsTaught<Observer>) {

@@ -9,6 +9,8 @@
 
 #include <fmt/format.h>
 
+#include <rollcast/detail/learning_launch.hpp>
+#include <rollcast/detail/own_loop.hpp>
 #include <rollcast/error.hpp>
 
 #include "cpu/host_memory.hpp"
@@ -94,6 +96,21 @@ class HostEngine final : public detail::Engine {
     visits.merge();
   }
 
+  void advance(const detail::RolloutLaunch& launch, const detail::OwnLoop& loop) override {
+    const std::uint32_t envs = launch.batch.envs;
+    const std::uint64_t work = std::uint64_t{envs} * (launch.steps + 1) * detail::OwnLoop::kCost;
+    const unsigned threads = work < kWorkToShare ? 1 : threads_;
+    VisitTables visits(launch, threads);
+    parallel_for(threads, envs, std::clamp<std::size_t>(envs / threads, 1, 64),
+                 [&](std::size_t first, std::size_t last) {
+                   loop.advance(
+                       launch,
+                       {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(last)},
+                       visits.of_this_thread());
+                 });
+    visits.merge();
+  }
+
   detail::Refusals run(const detail::StepLaunch& launch) override {
     return run(launch, &Loops::step);
   }
@@ -102,19 +119,13 @@ class HostEngine final : public detail::Engine {
   }
 
   void run(const detail::BanditLaunch& launch) override {
-    const std::uint32_t runs = launch.who.envs;
-    const std::uint32_t lanes = set_.bandits->lanes;
-    const std::uint32_t groups = runs / lanes;
-    const double work = (launch.rounds + 1.0) * runs * launch.layout.size;
-    const unsigned threads = work < 64 * kWorkToShare ? 1 : threads_;
-    // The runs that fill no group are a piece each, so that threads share them too.
-    parallel_for(threads, groups + runs % lanes, 1, [&](std::size_t piece, std::size_t /*end*/) {
-      const auto number = static_cast<std::uint32_t>(piece);
-      if (number < groups)
-        return set_.bandits->play(launch, {number * lanes, (number + 1) * lanes});
-      const std::uint32_t alone = groups * lanes + number - groups;
-      scalar::kBanditLoops.play(launch, {alone, alone + 1});
-    });
+    const double work = (launch.rounds + 1.0) * launch.who.envs * launch.layout.size / 64;
+    share_runs(launch, launch.who.envs, work, set_.bandits->play, scalar::kBanditLoops.play);
+  }
+
+  void run(const detail::LearningLaunch& launch) override {
+    const double work = 16.0 * launch.blocks * launch.batch.envs;
+    share_runs(launch, launch.batch.envs, work, set_.loops->learn, scalar::kLoops.learn);
   }
 
   [[nodiscard]] core::Totals summarize(const core::BatchView& batch) override {
@@ -160,6 +171,21 @@ class HostEngine final : public detail::Engine {
   static constexpr std::size_t kMaxPiece = 1024;  ///< Environments that a thread takes at a time.
   static constexpr std::uint64_t kStepsToOpenAndClose = 16;
   static constexpr std::uint64_t kWorkToShare = 1U << 15;  ///< Less does not repay waking a thread.
+
+  /// The runs that fill no group are a piece each, so that threads share them too.
+  template <class Launch, class Loop>
+  void share_runs(const Launch& launch, std::uint32_t runs, double work, Loop for_group,
+                  Loop for_one) const {
+    const std::uint32_t lanes = set_.loops->lanes;
+    const std::uint32_t groups = runs / lanes;
+    const unsigned threads = work < kWorkToShare ? 1 : threads_;
+    parallel_for(threads, groups + runs % lanes, 1, [&](std::size_t piece, std::size_t /*end*/) {
+      const auto number = static_cast<std::uint32_t>(piece);
+      if (number < groups) return for_group(launch, {number * lanes, (number + 1) * lanes});
+      const std::uint32_t alone = groups * lanes + number - groups;
+      for_one(launch, {alone, alone + 1});
+    });
+  }
 
   /// Each thread takes the same share in every call, which is then still in its cache.
   template <class Launch, class Loop>

@@ -4,23 +4,15 @@
 
 #include <rollcast/core/model_view.hpp>
 #include <rollcast/detail/bandit_launch.hpp>
+#include <rollcast/detail/engine.hpp>
+#include <rollcast/detail/host_counts.hpp>
 #include <rollcast/detail/query_launch.hpp>
 #include <rollcast/detail/rollout_launch.hpp>
 #include <rollcast/detail/step_launch.hpp>
 
 namespace rollcast::cpu {
 
-/// A table that is not shared starts with this many counters for lanes that are not active.
-inline constexpr std::uint32_t kSpareCounters = 64;
-
-/// Where one thread counts visits.
-struct VisitTable {
-  std::uint64_t* counts = nullptr;
-  /// Each index has 2^`copy_bits` counters. Neighbouring lanes are often in the same state, and
-  /// would wait for each other on one.
-  std::uint32_t copy_bits = 0;
-  bool shared = false;  ///< Other threads add to it too.
-};
+using detail::VisitTable;
 
 /// The loops that are built for one instruction set.
 struct Loops {
@@ -30,10 +22,11 @@ struct Loops {
   /// These two take the same, and return whether they refused any action.
   bool (*step)(const detail::StepLaunch& launch, core::Range envs);
   bool (*query)(const detail::QueryLaunch& launch, core::Range queries);
+  void (*learn)(const detail::LearningLaunch& launch, core::Range runs);
 };
 
+/// These have as many lanes, and are built with other options.
 struct BanditLoops {
-  std::uint32_t lanes;
   void (*play)(const detail::BanditLaunch& launch, core::Range runs);
 };
 

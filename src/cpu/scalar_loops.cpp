@@ -1,6 +1,7 @@
 #include <cstdint>
 
 #include "cpu/advance.hpp"
+#include "cpu/learn_runs.hpp"
 #include "cpu/loops.hpp"
 #include "cpu/play_runs.hpp"
 
@@ -9,8 +10,9 @@ namespace rollcast::cpu::scalar {
 const Loops kLoops{.lanes = 1,
                    .advance = advance<std::uint32_t>,
                    .step = run_groups<std::uint32_t>,
-                   .query = run_groups<std::uint32_t>};
+                   .query = run_groups<std::uint32_t>,
+                   .learn = learn_runs<std::uint32_t>};
 
-const BanditLoops kBanditLoops{.lanes = 1, .play = play_runs<std::uint32_t>};
+const BanditLoops kBanditLoops{.play = play_runs<std::uint32_t>};
 
 }  // namespace rollcast::cpu::scalar

@@ -6,6 +6,6 @@
 
 namespace rollcast::cpu::ROLLCAST_ISA {
 
-const BanditLoops kLoops{.lanes = kLanes, .play = play_runs<Words>};
+const BanditLoops kLoops{.play = play_runs<Words>};
 
 }  // namespace rollcast::cpu::ROLLCAST_ISA

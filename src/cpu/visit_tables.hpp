@@ -29,14 +29,14 @@ class VisitTables {
     if (own_.empty()) return {.counts = visits_.counts, .shared = true};
     // The launch may run alone, inside a parallel region of the caller's.
     std::vector<std::uint64_t>& table = own_[omp_get_thread_num() % own_.size()];
-    table.resize(kSpareCounters + (std::size_t{visits_.size} << copy_bits_));
+    table.resize(detail::kSpareCounters + (std::size_t{visits_.size} << copy_bits_));
     return {.counts = table.data(), .copy_bits = copy_bits_};
   }
 
   void merge() const {
     for (const std::vector<std::uint64_t>& table : own_) {
-      for (std::size_t i = kSpareCounters; i < table.size(); ++i) {
-        visits_.counts[(i - kSpareCounters) >> copy_bits_] += table[i];
+      for (std::size_t i = detail::kSpareCounters; i < table.size(); ++i) {
+        visits_.counts[(i - detail::kSpareCounters) >> copy_bits_] += table[i];
       }
     }
   }

@@ -83,6 +83,20 @@ NamedModel open_riverswim(const Parameters& given, std::uint64_t /*seed*/) {
   return {Family(states ? riverswim(*states) : riverswim())};
 }
 
+NamedModel open_tiger(const Parameters& /*given*/, std::uint64_t /*seed*/) {
+  return {Family(tiger())};
+}
+
+NamedModel open_mountaincar(const Parameters& given, std::uint64_t /*seed*/) {
+  MountainCarOptions options;
+  options.size = given.whole("size").value_or(options.size);
+  options.points = given.whole("points").value_or(options.points);
+  const bool discretised = given.flag("discretised", false);
+  NamedModel model{Family(discretised_mountaincar(options))};
+  if (!discretised) model.environment = mountaincar(options);
+  return model;
+}
+
 NamedModel open_tightrope(const Parameters& given, std::uint64_t seed) {
   TightropeOptions options{.way_back = given.flag("way_back", true),
                            .seed = given.whole<std::uint64_t>("seed").value_or(seed)};
@@ -170,6 +184,10 @@ constexpr std::array kEntries{
     Entry{"taxi", "", "Gymnasium's Taxi: fetch and deliver a passenger", open_taxi},
     Entry{"riverswim", "states=6", "Osband's RiverSwim: swim upstream for a larger reward",
           open_riverswim},
+    Entry{"tiger", "", "The tiger problem: listen, then open the door that it is not behind",
+          open_tiger},
+    Entry{"mountaincar", "size=64, points=4, discretised=false|true",
+          "Gymnasium's MountainCar: continuous, and seen as cells", open_mountaincar},
     Entry{"tightrope", "horizon=16, actions=1000, way_back=true|false, seed=N",
           "One right action for each step and state: imitation's errors compound", open_tightrope},
     Entry{"garnet", "states=64, actions=4, successors=4, instances=1, first=0, seed=N",

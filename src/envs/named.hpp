@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -50,6 +51,15 @@ std::string names_of(const Entries& entries) {
   std::string names;
   for (const auto& entry : entries) names.append(names.empty() ? "" : ", ").append(entry.name);
   return names;
+}
+
+/// Refuses a name that no entry has, as one of this `kind`.
+template <class Made, std::size_t kCount>
+Made open_one_of(const std::array<Named<Made>, kCount>& entries, std::string_view kind,
+                 std::string_view spec) {
+  if (auto made = open_named(entries, spec)) return *std::move(made);
+  throw InvalidArgument(
+      fmt::format("the {} is {}; expected {}", kind, io::quote(name_in(spec)), names_of(entries)));
 }
 
 template <class Entries>

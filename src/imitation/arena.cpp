@@ -41,6 +41,7 @@ void Arena::for_each_heat(std::span<const Policy> policies, Round round,
       std::uint64_t{mdp_.instances()} * steps_of(mdp_, policies) * mdp_.states();
   std::uint64_t most =
       std::min(kMostEnvs / plan_.who.envs, kMostCounters / std::max(round.counters, rules));
+  round.may_fold = round.may_fold && !plan_.loop;
   if (round.may_fold) most = std::min(most, kMostFoldedOutcomes / mdp_.outcome_count());
 
   for (std::uint32_t first = 0; first < policies.size();) {
@@ -48,12 +49,15 @@ void Arena::for_each_heat(std::span<const Policy> policies, Round round,
         static_cast<std::uint32_t>(std::clamp<std::uint64_t>(most, 1, policies.size() - first));
     core::Population who = plan_.who;
     who.envs *= repeats;
-    simulate::Batch& batch = batch_ && batch_->view().envs == who.envs
-                                 ? *batch_
-                                 : batch_.emplace(context_, mdp_, who, plan_.seed);
+    simulate::Batch& batch =
+        batch_ && batch_->view().envs == who.envs
+            ? *batch_
+            : batch_.emplace(context_, Environment(mdp_, plan_.loop), who, plan_.seed);
     batch.restart(round.number, who.first_repeat + round.first + first);
     pack(policies.subspan(first, repeats), round.may_fold);
-    play({&batch, dynamics_.view(), first, repeats});
+    core::Dynamics dynamics = dynamics_.view();
+    if (round.by_own_policy) dynamics.rules = nullptr;
+    play({&batch, dynamics, first, repeats});
     first += repeats;
   }
 }

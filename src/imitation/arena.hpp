@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -21,6 +22,7 @@ struct Plan {
   detail::Quota quota;
   std::uint64_t steps = 0;  ///< If there is no quota.
   std::uint64_t seed = 0;
+  std::shared_ptr<const detail::OwnLoop> loop;  ///< The user's code, if any.
 
   /// For whole episodes: `envs` share them or, by default, as many as suit every back end.
   [[nodiscard]] static Plan of_episodes(const Mdp& mdp, std::uint64_t episodes,
@@ -45,6 +47,7 @@ class Arena {
     bool may_fold;
     std::uint64_t counters = 1;  ///< That the caller needs for each repeat.
     std::uint32_t first = 0;     ///< The repeat of the first policy, from the plan's first.
+    bool by_own_policy = false;  ///< The policy in the plan's loop acts in place of the tables.
   };
 
   /// For one instance of this one's model.

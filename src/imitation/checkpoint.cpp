@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <rollcast/core/batch_view.hpp>
+#include <rollcast/simulate.hpp>
 
 #include "io/columns.hpp"
 #include "io/data_set_file.hpp"
@@ -126,7 +127,9 @@ std::vector<Policy> read_policies(const io::NpzReader& file, const std::string& 
 
 }  // namespace
 
-Fingerprint fingerprint_of(const Mdp& mdp, const Expert& expert, const DaggerOptions& options) {
+Fingerprint fingerprint_of(const Environment& environment, const Expert& expert,
+                           const DaggerOptions& options) {
+  const Mdp& mdp = environment.tables();
   const core::ModelView view = mdp.view();
   const std::size_t outcomes = mdp.outcome_count();
   const std::size_t starts = view.start_begin[view.instances];
@@ -150,6 +153,11 @@ Fingerprint fingerprint_of(const Mdp& mdp, const Expert& expert, const DaggerOpt
       .add(options.learner.needs_steps)
       .add_all(options.learner.name)
       .add_policy(options.first_policy);
+  if (environment.loop()) {
+    // Code can only be told by what it does.
+    const RolloutOptions trial{.envs = std::uint64_t{16} * mdp.instances(), .steps = 256};
+    model.add(rollout(Context::reference(), environment, Policy::uniform(), trial).digest);
+  }
   return {model.value(), teacher.value(), settings.value()};
 }
 

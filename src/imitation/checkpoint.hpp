@@ -14,7 +14,7 @@ namespace rollcast::imitation {
 /// Hashes of what a saved run must share with the one that resumes it.
 using Fingerprint = std::array<std::uint32_t, 3>;
 
-[[nodiscard]] Fingerprint fingerprint_of(const Mdp& mdp, const Expert& expert,
+[[nodiscard]] Fingerprint fingerprint_of(const Environment& environment, const Expert& expert,
                                          const DaggerOptions& options);
 
 struct Checkpoint {

@@ -5,22 +5,27 @@
 
 namespace rollcast {
 
-DaggerResult clone(const Context& context, const Mdp& mdp, const Expert& expert,
+DaggerResult clone(const Context& context, const Environment& environment, const Expert& expert,
                    const CloneOptions& options) {
-  return dagger(context, mdp, expert,
-                {.rounds = 1,
-                 .envs = imitation::Plan::of_episodes(mdp, options.episodes).who.envs,
-                 .episodes = options.episodes,
-                 .beta = constant_beta(1),
-                 .learner = options.learner,
-                 .repeats = options.repeats,
-                 .first_repeat = options.first_repeat,
-                 .seed = options.seed,
-                 .keep_trajectories = options.keep_trajectories,
-                 .max_queries = options.max_queries,
-                 .test_episodes = options.test_episodes,
-                 .diagnostics = options.diagnostics,
-                 .exact = options.exact});
+  return dagger(
+      context, environment, expert,
+      {.rounds = 1,
+       .envs = imitation::Plan::of_episodes(environment.tables(), options.episodes).who.envs,
+       .episodes = options.episodes,
+       .beta = constant_beta(1),
+       .learner = options.learner,
+       .repeats = options.repeats,
+       .first_repeat = options.first_repeat,
+       .seed = options.seed,
+       .keep_trajectories = options.keep_trajectories,
+       .max_queries = options.max_queries,
+       .test_episodes = options.test_episodes,
+       .diagnostics = options.diagnostics,
+       .exact = options.exact});
+}
+
+DaggerResult clone(const Context& context, const Fused& expert, const CloneOptions& options) {
+  return clone(context, expert.erased, Policy::uniform(), options);
 }
 
 Policy clone(const Context& context, const Mdp& mdp, DataSet data, const Learner& learner) {

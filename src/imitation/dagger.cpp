@@ -26,7 +26,20 @@ using imitation::Plan;
 constexpr std::uint32_t kMaxRounds = 1'000'000;
 constexpr std::uint64_t kMaxLearners = 1U << 24;
 
-Plan plan_of(const Mdp& mdp, const DaggerOptions& options) {
+DaggerOptions options_for(const Environment& environment, DaggerOptions options) {
+  constexpr std::uint64_t kTestEpisodes = 4096;
+  if (!environment.loop()) return options;
+  if (!environment.loop()->facts().has_cells) {
+    throw InvalidArgument(
+        "the learner's table goes by cells; expected an environment with cells() and cell()");
+  }
+  if (!options.test_episodes)
+    options.test_episodes = kTestEpisodes * environment.tables().instances();
+  return options;
+}
+
+Plan plan_of(const Environment& environment, const DaggerOptions& options) {
+  const Mdp& mdp = environment.tables();
   model::check_range("the number of rounds", options.rounds, 1, kMaxRounds);
   model::check_range("the number of repeats", options.repeats, 1,
                      std::max<std::uint64_t>(kMaxLearners / mdp.instances(), 1));
@@ -43,6 +56,7 @@ Plan plan_of(const Mdp& mdp, const DaggerOptions& options) {
   }
   plan.who.first_repeat = options.first_repeat;
   plan.seed = options.seed;
+  plan.loop = environment.loop();
   return plan;
 }
 
@@ -59,20 +73,21 @@ imitation::DataShape shape_of(const Mdp& mdp, const Expert& expert, const Dagger
   return {per_step, options.repeats};
 }
 
-Context context_for(const Context& context, const Mdp& mdp, const Plan& plan,
+Context context_for(const Context& context, const Environment& environment, const Plan& plan,
                     const DaggerOptions& options) {
-  const double steps =
-      static_cast<double>(plan.steps) + plan.quota.episodes * simulate::guess_episode_length(mdp);
-  return context.for_work(steps * options.rounds,
-                          static_cast<double>(plan.who.envs) * options.repeats);
+  const double steps = static_cast<double>(plan.steps) +
+                       plan.quota.episodes * simulate::guess_episode_length(environment.tables());
+  return simulate::context_for(context, environment, steps * options.rounds,
+                               static_cast<double>(plan.who.envs) * options.repeats);
 }
 
 }  // namespace
 
 struct Dagger::State {
-  Mdp mdp;
+  Environment environment;
+  Mdp mdp = environment.tables();
   DaggerOptions options;
-  Plan plan = plan_of(mdp, options);
+  Plan plan = plan_of(environment, options);
   Context context;
   imitation::Oracle oracle;
   imitation::DataShape shape = shape_of(mdp, oracle.expert(), options);
@@ -85,12 +100,12 @@ struct Dagger::State {
   std::optional<Statistics> played;  ///< In the round under way.
   bool aggregated = false;
 
-  State(const Context& given, Mdp model, const Expert& expert, DaggerOptions settings)
-      : mdp(std::move(model)),
-        options(std::move(settings)),
-        context(context_for(given, mdp, plan, options)),
+  State(const Context& given, Environment world, const Expert& expert, DaggerOptions settings)
+      : environment(std::move(world)),
+        options(options_for(environment, std::move(settings))),
+        context(context_for(given, environment, plan, options)),
         oracle(mdp, expert, options.max_queries),
-        examiner(given, context, mdp, expert, options, shape.per_step) {
+        examiner(given, context, environment, expert, options, shape.per_step) {
     imitation::check_playable(mdp, options.first_policy, shape.per_step);
   }
 
@@ -124,7 +139,7 @@ struct Dagger::State {
   }
 
   [[nodiscard]] imitation::Fingerprint fingerprint() const {
-    return imitation::fingerprint_of(mdp, oracle.expert(), options);
+    return imitation::fingerprint_of(environment, oracle.expert(), options);
   }
 
   void check_fits(imitation::Checkpoint& saved) const {
@@ -142,9 +157,13 @@ struct Dagger::State {
   }
 };
 
-Dagger::Dagger(const Context& context, const Mdp& mdp, const Expert& expert,
+Dagger::Dagger(const Context& context, const Environment& environment, const Expert& expert,
                const DaggerOptions& options)
-    : state_(std::make_unique<State>(context, mdp, expert, options)) {}
+    : state_(std::make_unique<State>(context, environment, expert, options)) {}
+
+// A stochastic table stands in for the user's policy: both label each step within the rollout.
+Dagger::Dagger(const Context& context, const Fused& expert, const DaggerOptions& options)
+    : Dagger(context, expert.erased, Policy::uniform(), options) {}
 
 Dagger::Dagger(Dagger&&) noexcept = default;
 Dagger& Dagger::operator=(Dagger&&) noexcept = default;
@@ -248,9 +267,10 @@ void Dagger::resume(const std::filesystem::path& path) {
   own.aggregated = false;
 }
 
-DaggerResult dagger(const Context& context, const Mdp& mdp, const Expert& expert,
+DaggerResult dagger(const Context& context, const Environment& environment, const Expert& expert,
                     const DaggerOptions& options) {
-  Dagger run(options.rounds > 1 ? context.without_progress() : context, mdp, expert, options);
+  Dagger run(options.rounds > 1 ? context.without_progress() : context, environment, expert,
+             options);
   const bool saves = !options.checkpoint.empty();
   if (saves && std::filesystem::exists(options.checkpoint)) {
     run.resume(options.checkpoint);
@@ -273,6 +293,10 @@ DaggerResult dagger(const Context& context, const Mdp& mdp, const Expert& expert
   result.out_of_queries = out_of_queries;
   result.resumed_rounds = resumed_rounds;
   return result;
+}
+
+DaggerResult dagger(const Context& context, const Fused& expert, const DaggerOptions& options) {
+  return dagger(context, expert.erased, Policy::uniform(), options);
 }
 
 }  // namespace rollcast

@@ -27,27 +27,29 @@ bool ends(const Mdp& mdp, const Policy& policy) {
 
 }  // namespace
 
-Examiner::Examiner(const Context& context, const Context& chosen, const Mdp& mdp,
+Examiner::Examiner(const Context& context, const Context& chosen, const Environment& environment,
                    const Expert& expert, const DaggerOptions& options, bool per_step)
     : context_(context.without_progress()),
-      mdp_(mdp),
+      mdp_(environment.tables()),
       learner_(options.learner),
       per_step_(per_step),
       marked_(options.repeats) {
   if (!options.test_episodes) {
     expert_value_ = judge_
-                        .emplace(context_, mdp, expert.table(),
+                        .emplace(context_, mdp_, expert.table(),
                                  Judge::Settings{per_step, options.diagnostics, options.exact})
                         .expert_value();
     return;
   }
-  Plan plan = Plan::of_episodes(mdp, *options.test_episodes);
+  Plan plan = Plan::of_episodes(mdp_, *options.test_episodes);
   plan.who.first_repeat = options.first_repeat;
   plan.seed = options.seed;
-  tests_.emplace(chosen.without_progress(), mdp, plan);
+  plan.loop = environment.loop();
+  if (plan.loop) simulate::check_episodes_end(environment, Policy::uniform());
+  tests_.emplace(chosen.without_progress(), mdp_, plan);
   if (const std::optional<Policy>& table = expert.table()) {
     const std::vector<Policy> experts(options.repeats, *table);
-    expert_value_ = spread_of(test(experts, kExpertsRound), mdp.instances()).mean;
+    expert_value_ = spread_of(test(experts, kExpertsRound), mdp_.instances()).mean;
   }
 }
 
@@ -103,10 +105,14 @@ std::vector<double> Examiner::test(std::span<const Policy> policies, std::uint32
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): there is a judge, or there are tests.
   Arena& arena = *tests_;
   std::vector<double> values(policies.size() * mdp_.instances(), kUnknown);
+  const auto& loop = arena.plan().loop;
+  const bool own = round == kExpertsRound && loop && loop->facts().has_policy;
   const auto play = [&](Arena& on, std::span<const Policy> some, std::uint32_t repeat,
                         std::size_t learner) {
-    const auto means = on.mean_returns(
-        some, {.number = kFirstTestRound + round, .may_fold = !per_step_, .first = repeat});
+    const auto means = on.mean_returns(some, {.number = kFirstTestRound + round,
+                                              .may_fold = !per_step_,
+                                              .first = repeat,
+                                              .by_own_policy = own});
     std::ranges::copy(means, &values[learner]);
   };
   const auto all_end = [&](const Policy& policy) { return ends(mdp_, policy); };
@@ -117,11 +123,11 @@ std::vector<double> Examiner::test(std::span<const Policy> policies, std::uint32
   // A learner plays alone as it would among others, so those that end keep their values.
   for (std::uint32_t instance = 0; instance < mdp_.instances(); ++instance) {
     const Mdp alone = mdp_.slice(instance);
-    Arena own = arena.for_instance(alone);
+    Arena apart = arena.for_instance(alone);
     for (std::uint32_t repeat = 0; repeat < policies.size(); ++repeat) {
       const Policy policy = slice(alone, policies[repeat], instance);
       if (ends(alone, policy))
-        play(own, {&policy, 1}, repeat, std::size_t{repeat} * mdp_.instances() + instance);
+        play(apart, {&policy, 1}, repeat, std::size_t{repeat} * mdp_.instances() + instance);
     }
   }
   return values;

@@ -16,8 +16,8 @@ namespace rollcast::imitation {
 class Examiner {
  public:
   /// `context` may be `auto`. Episodes are played on `chosen`.
-  Examiner(const Context& context, const Context& chosen, const Mdp& mdp, const Expert& expert,
-           const DaggerOptions& options, bool per_step);
+  Examiner(const Context& context, const Context& chosen, const Environment& environment,
+           const Expert& expert, const DaggerOptions& options, bool per_step);
 
   [[nodiscard]] double expert_value() const { return expert_value_; }
 

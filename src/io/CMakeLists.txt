@@ -4,7 +4,8 @@ target_sources(rollcast_host PRIVATE
   load_csv_model.cpp log_writer.cpp model_formats.cpp npy_format.cpp npy_reader.cpp npz_reader.cpp
   output_file.cpp policy_file.cpp policy_tables.cpp propensities.cpp save_csv_model.cpp
   save_policy.cpp solution_writer.cpp state_file.cpp table_reader.cpp table_writer.cpp text.cpp
-  bandit_writers.cpp data_set_file.cpp load_classification.cpp load_features.cpp zip_writer.cpp)
+  bandit_writers.cpp data_set_file.cpp load_classification.cpp load_features.cpp zip_writer.cpp
+  curves.cpp learning_writers.cpp load_controller.cpp)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(rollcast_libzip REQUIRED IMPORTED_TARGET GLOBAL libzip>=1.6)

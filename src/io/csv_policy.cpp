@@ -59,20 +59,6 @@ bool goes_by_observation(const TableReader& table, const Mdp& mdp) {
   return table.has(kObservation);
 }
 
-std::uint32_t look_up(const TableReader& table, std::size_t column, const Labels& labels) {
-  const std::string_view name = table.name(column);
-  if (const auto id = labels.find(name)) return *id;
-
-  constexpr std::uint32_t kMostListed = 8;
-  std::string known = labels[0];
-  for (std::uint32_t id = 1; id < std::min(labels.size(), kMostListed); ++id) {
-    known += ", " + labels[id];
-  }
-  if (labels.size() > kMostListed) known += ", ..., " + labels[labels.size() - 1];
-  table.place().refuse(fmt::format("the model has no {} {}; it has {}", kPomdpColumns[column].name,
-                                   quote(name), known));
-}
-
 std::uint64_t read_instance(const TableReader& table) {
   const auto number = parse_integer(table.name(kInstance));
   if (number && *number >= 0) return *number;
@@ -212,8 +198,8 @@ class CsvPolicy : public PolicyReader {
   Row read_row() {
     Row row{.line = table_.place().line};
     if (table_.has(kInstance)) row.instance = read_instance(table_);
-    row.state = look_up(table_, shape_.observes ? kObservation : kState, states_);
-    row.action = table_.blank(kAction) ? kBlank : look_up(table_, kAction, actions_);
+    row.state = table_.one_of(shape_.observes ? kObservation : kState, states_);
+    row.action = table_.blank(kAction) ? kBlank : table_.one_of(kAction, actions_);
     if (table_.has(kProbability) && row.action != kBlank) {
       row.probability = table_.probability(kProbability);
     }

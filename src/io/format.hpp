@@ -39,4 +39,9 @@ inline Format format_of(const std::filesystem::path& path, std::initializer_list
       fmt::format("the extension is {}; expected {}", quote(given), fmt::join(expected, " or ")));
 }
 
+/// For results that go to a table or a .npz.
+inline bool holds_arrays(const std::filesystem::path& path) {
+  return format_of(path, {Format::kCsv, Format::kTsv, Format::kNpz}) == Format::kNpz;
+}
+
 }  // namespace rollcast::io

@@ -207,7 +207,7 @@ void LogWriter::begin(Mdp chunk, Policy policy) {
   state_->run = std::move(run);
 }
 
-void LogWriter::append(const Trajectories& steps) {
+void LogWriter::append(const Trajectories& steps, std::span<const float> propensities) {
   auto& [file, run, envs, episodes, block] = *state_;
   if (!run) file.place().refuse("steps were appended before the call to begin");
   run->admit(steps, envs);
@@ -217,9 +217,13 @@ void LogWriter::append(const Trajectories& steps) {
 
   // Even no steps make one block, which gives a .npz its columns.
   const std::size_t size = steps.steps * steps.envs;
+  if (!propensities.empty())
+    model::check_range("the number of propensities", propensities.size(), size, size);
   for (block.first = 0; block.first < std::max<std::size_t>(size, 1); block.first += kBlockSize) {
     block.size = std::min(kBlockSize, size - block.first);
     run->fill(block, episodes);
+    if (!propensities.empty())
+      std::ranges::copy(propensities.subspan(block.first, block.size), block.propensity.begin());
     if (file.table() != nullptr) write_rows(*file.table(), block, run->mdp(), file.numbered());
     if (file.arrays() != nullptr) write_columns(*file.arrays(), block, run->mdp(), file.numbered());
   }

@@ -124,6 +124,20 @@ std::uint32_t TableReader::index(std::size_t column) const {
   return static_cast<std::uint32_t>(*index);
 }
 
+std::uint32_t TableReader::one_of(std::size_t column, const Labels& labels) const {
+  const std::string_view label = name(column);
+  if (const auto id = labels.find(label)) return *id;
+
+  constexpr std::uint32_t kMostListed = 8;
+  std::string known = labels[0];
+  for (std::uint32_t id = 1; id < std::min(labels.size(), kMostListed); ++id) {
+    known += ", " + labels[id];
+  }
+  if (labels.size() > kMostListed) known += ", ..., " + labels[labels.size() - 1];
+  row_place_.refuse(
+      fmt::format("the model has no {} {}; it has {}", columns_[column].name, quote(label), known));
+}
+
 void TableReader::note_mark(const Number& number, std::size_t column) {
   if (number.decimal_mark == 0) return;
   Mark& mark = number.decimal_mark == '.' ? point_ : comma_;

@@ -11,6 +11,7 @@
 #include "io/cells.hpp"
 #include "io/csv_splitter.hpp"
 #include "io/header.hpp"
+#include "io/labels.hpp"
 #include "io/line_reader.hpp"
 #include "io/place.hpp"
 
@@ -42,6 +43,8 @@ class TableReader {
   [[nodiscard]] double probability(std::size_t column);
   [[nodiscard]] bool flag(std::size_t column) const;
   [[nodiscard]] std::uint32_t index(std::size_t column) const;
+  /// The id of one of a model's `labels`.
+  [[nodiscard]] std::uint32_t one_of(std::size_t column, const Labels& labels) const;
 
  private:
   /// What the file shows of '.' or ',' in numbers.

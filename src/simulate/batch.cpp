@@ -4,6 +4,7 @@
 #include <bit>
 #include <limits>
 #include <utility>
+#include <variant>
 
 #include <fmt/core.h>
 
@@ -18,12 +19,16 @@ namespace rollcast::simulate {
 namespace {
 
 /// `record`, from `transitions` further on.
-detail::RecordView after(detail::RecordView record, std::size_t transitions) {
+detail::RecordView after(detail::RecordView record, std::size_t transitions,
+                         std::size_t own_bytes) {
   if (record.index_bytes == 0) return record;
   for (void** indices : {&record.state, &record.action, &record.next_state, &record.observation,
                          &record.next_observation}) {
     if (*indices == nullptr) continue;
     *indices = static_cast<std::byte*>(*indices) + transitions * record.index_bytes;
+  }
+  for (void** states : {&record.own_state, &record.own_next_state}) {
+    if (*states != nullptr) *states = static_cast<std::byte*>(*states) + transitions * own_bytes;
   }
   record.reward += transitions;
   record.terminated += transitions;
@@ -60,8 +65,13 @@ bool cuts_episodes(const Mdp& mdp) {
   return mdp.horizon() || (mdp.discount() < 1 && guess_episode_length(mdp) <= kMaxMeanLength);
 }
 
-void check_episodes_end(const Mdp& mdp, const Policy& policy) {
+void check_episodes_end(const Environment& environment, const Policy& policy) {
+  const Mdp& mdp = environment.tables();
   if (cuts_episodes(mdp)) return;
+  if (environment.loop()) {
+    throw InvalidArgument(
+        "a policy of your own may never end an episode; expected a horizon or a smaller discount");
+  }
   double length = 0;
   try {
     length = exact::rough_length(mdp.with_discount(1), policy);
@@ -87,16 +97,50 @@ core::Population populate(const Mdp& mdp, std::uint64_t envs, std::uint64_t firs
           .first_replica = first_replica};
 }
 
-Batch::Batch(Context context, const Mdp& mdp, const BatchOptions& options)
-    : Batch(std::move(context), mdp, populate(mdp, options.envs, options.first_replica),
-            options.seed) {}
+detail::RecordView record_view(Trajectories& into, const Context& context,
+                               const Environment& environment, std::uint32_t envs) {
+  const Mdp& mdp = environment.tables();
+  const std::uint32_t index_bytes = Trajectories::index_bytes(mdp);
+  const auto checked = [&](auto& buffer, std::size_t element_bytes, std::size_t each = 1) {
+    if (into.envs != envs || buffer.size() / each / into.envs < into.steps ||
+        sizeof *buffer.data() != element_bytes || !buffer.ordered_with(context)) {
+      throw InvalidArgument(
+          "the trajectories do not fit this simulator; expected them to be allocated with its "
+          "context, its model and its number of environments");
+    }
+    return buffer.data();
+  };
+  const auto indices = [&](IndexBuffer& any) {
+    return std::visit([&](auto& buffer) -> void* { return checked(buffer, index_bytes); }, any);
+  };
+  const std::size_t own_bytes = environment.loop() ? environment.loop()->facts().state_bytes : 0;
+  const auto own = [&](Buffer<std::byte>& states) {
+    return states.size() > 0 && own_bytes > 0 ? checked(states, 1, own_bytes) : nullptr;
+  };
+  return {.index_bytes = index_bytes,
+          .state = indices(into.state),
+          .action = indices(into.action),
+          .next_state = indices(into.next_state),
+          .observation = mdp.observations() > 0 ? indices(into.observation) : nullptr,
+          .next_observation = mdp.observations() > 0 ? indices(into.next_observation) : nullptr,
+          .reward = checked(into.reward, sizeof(float)),
+          .terminated = checked(into.terminated, 1),
+          .truncated = checked(into.truncated, 1),
+          .own_state = own(into.own_state),
+          .own_next_state = own(into.own_next_state)};
+}
 
-Batch::Batch(Context context, const Mdp& mdp, const core::Population& who, std::uint64_t seed)
+Batch::Batch(Context context, const Environment& environment, const BatchOptions& options)
+    : Batch(std::move(context), environment,
+            populate(environment.tables(), options.envs, options.first_replica), options.seed) {}
+
+Batch::Batch(Context context, const Environment& environment, const core::Population& who,
+             std::uint64_t seed)
     : context_(std::move(context)) {
   core::BatchView& batch = launch_.batch;
   batch = {who};
   const std::size_t envs = who.envs;
-  const bool observed = mdp.observations() > 0;
+  const bool observed = environment.tables().observations() > 0;
   context_.require_memory(static_cast<double>(envs) * (2 * 4 + 4 * 8 + 2 * 8), "the environments");
   words_ = Buffer<std::uint32_t>(context_, (observed ? 3 : 2) * envs);
   reals_ = Buffer<double>(context_, 4 * envs);
@@ -111,6 +155,7 @@ Batch::Batch(Context context, const Mdp& mdp, const core::Population& who, std::
   batch.squares = reals_.data() + 3 * envs;
   batch.episodes = counts_.data();
   batch.steps = counts_.data() + envs;
+  if (environment.loop()) launch_.own = own_.emplace(context_, environment, who.envs).view();
 }
 
 void Batch::restart(std::uint32_t round, std::uint32_t first_repeat) {
@@ -127,7 +172,7 @@ void Batch::run(const core::Dynamics& dynamics, std::uint64_t steps, detail::Rec
   std::uint64_t taken = 0;
   do {
     if (taken > 0) context_.report(static_cast<double>(taken) / static_cast<double>(steps));
-    launch_.record = after(record, taken * view().envs);
+    launch_.record = after(record, taken * view().envs, own_ ? own_->state_bytes() : 0);
     launch(static_cast<std::uint32_t>(std::min<std::uint64_t>(steps - taken, steps_per_launch())));
     taken += launch_.steps;
   } while (taken < steps);
@@ -175,8 +220,8 @@ Statistics Batch::statistics() const {
 std::uint32_t Batch::steps_per_launch() const {
   // Fewer steps than this would not repay loading and storing the state.
   constexpr std::uint64_t kFewest = 64;
-  const std::uint64_t steps =
-      context_.engine()->work_per_launch() / view().envs / kFewest * kFewest;
+  const std::uint64_t work = std::uint64_t{view().envs} * (own_ ? detail::OwnLoop::kCost : 1);
+  const std::uint64_t steps = context_.engine()->work_per_launch() / work / kFewest * kFewest;
   return static_cast<std::uint32_t>(
       std::clamp<std::uint64_t>(steps, kFewest, detail::kMaxLaunchSteps));
 }
@@ -184,7 +229,11 @@ std::uint32_t Batch::steps_per_launch() const {
 void Batch::launch(std::uint32_t steps) {
   launch_.steps = steps;
   totals_.reset();
-  context_.engine()->advance(launch_);
+  if (own_) {
+    own_->advance(launch_);
+  } else {
+    context_.engine()->advance(launch_);
+  }
   launch_.first_step += steps;
 }
 

@@ -7,8 +7,10 @@
 #include <rollcast/buffer.hpp>
 #include <rollcast/context.hpp>
 #include <rollcast/detail/rollout_launch.hpp>
-#include <rollcast/mdp.hpp>
+#include <rollcast/environment.hpp>
 #include <rollcast/simulate.hpp>
+
+#include "simulate/own_code.hpp"
 
 namespace rollcast::simulate {
 
@@ -30,17 +32,22 @@ void check_shared_equally(std::string_view what, std::uint64_t count, std::uint6
 [[nodiscard]] bool cuts_episodes(const Mdp& mdp);
 
 /// Refuses a policy whose whole episodes could not be played to their end.
-void check_episodes_end(const Mdp& mdp, const Policy& policy);
+void check_episodes_end(const Environment& environment, const Policy& policy);
 
 /// Checks the size of a batch of environments of `mdp`, and numbers them.
 [[nodiscard]] core::Population populate(const Mdp& mdp, std::uint64_t envs,
                                         std::uint64_t first_replica);
 
+/// The arrays of `into`, once each is known to be what a launch of `envs` will take it for.
+[[nodiscard]] detail::RecordView record_view(Trajectories& into, const Context& context,
+                                             const Environment& environment, std::uint32_t envs);
+
 /// Owns the state of a batch of environments, and cuts its work into launches.
 class Batch {
  public:
-  Batch(Context context, const Mdp& mdp, const BatchOptions& options);
-  Batch(Context context, const Mdp& mdp, const core::Population& who, std::uint64_t seed);
+  Batch(Context context, const Environment& environment, const BatchOptions& options);
+  Batch(Context context, const Environment& environment, const core::Population& who,
+        std::uint64_t seed);
 
   /// Goes back to step 0, with the random words of `round` and of the repeats from this one on.
   void restart(std::uint32_t round = 0, std::uint32_t first_repeat = 0);
@@ -72,6 +79,7 @@ class Batch {
   void launch(std::uint32_t steps);
 
   Context context_;
+  std::optional<OwnCode> own_;
   Buffer<std::uint32_t> words_;
   Buffer<double> reals_;
   Buffer<std::uint64_t> counts_;

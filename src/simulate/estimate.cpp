@@ -68,26 +68,32 @@ Estimate& Estimate::operator+=(const Estimate& part) {
   return *this;
 }
 
-Estimate estimate(const Context& context, const Mdp& mdp, const Policy& policy,
+Estimate estimate(const Context& context, const Environment& environment, const Policy& policy,
                   const EstimateOptions& options) {
+  const Mdp& mdp = environment.tables();
   simulate::check_shared_equally("episodes", options.episodes, simulate::kMaxEpisodes, mdp);
   policy.check_fits(mdp);
-  simulate::check_episodes_end(mdp, policy);
+  simulate::check_episodes_end(environment, policy);
 
   const std::uint64_t episodes = options.episodes / mdp.instances();
   const std::uint64_t replicas = simulate::replicas_for(episodes);
   const std::uint64_t envs = replicas * mdp.instances();
   const detail::Quota quota{.episodes = static_cast<std::uint32_t>(episodes / replicas),
                             .longer = static_cast<std::uint32_t>(episodes % replicas)};
-  const Context chosen = context.for_work(quota.episodes * simulate::guess_episode_length(mdp),
-                                          static_cast<double>(envs));
-  simulate::Batch batch(chosen, mdp, {.envs = envs, .seed = options.seed});
-  const simulate::PackedDynamics dynamics(chosen, mdp, policy);
+  const Context chosen = simulate::context_for(context, environment,
+                                               quota.episodes * simulate::guess_episode_length(mdp),
+                                               static_cast<double>(envs));
+  simulate::Batch batch(chosen, environment, {.envs = envs, .seed = options.seed});
+  const simulate::PackedDynamics dynamics(chosen, environment, policy);
   Estimate result{batch.play(dynamics.view(), quota)};
   measure_spread(batch, quota, result);
   result.instances = mdp.instances();
   result.backend = chosen.backend();
   return result;
+}
+
+Estimate estimate(const Context& context, const Fused& fused, const EstimateOptions& options) {
+  return estimate(context, fused.erased, Policy::uniform(), options);
 }
 
 }  // namespace rollcast

@@ -6,6 +6,7 @@
 #include <rollcast/core/alias_sources.hpp>
 #include <rollcast/core/packing.hpp>
 #include <rollcast/detail/model_data.hpp>
+#include <rollcast/detail/own_loop.hpp>
 
 #include "backend/for_each.hpp"
 #include "model/policy_copy.hpp"
@@ -37,11 +38,21 @@ PackedDynamics::PackedDynamics(Context context, Mdp mdp)
   }
 }
 
-PackedDynamics::PackedDynamics(Context context, Mdp mdp, const Policy& policy)
-    : PackedDynamics(std::move(context), std::move(mdp)) {
+PackedDynamics::PackedDynamics(Context context, const Environment& environment,
+                               const Policy& policy)
+    : PackedDynamics(std::move(context), environment.tables()) {
   policy.check_fits(mdp_);
   observes_ = policy.shape().observes;
-  set_policies(policy.view(), !observes_);
+  if (!environment.loop()) {
+    set_policies(policy.view(), !observes_);
+  } else if (environment.loop()->facts().has_policy) {
+    pack_unfolded();
+    pack_instances(model_.instances);
+  } else {
+    detail::RuleList list;  // The uniform policy lacks a rule for each cell.
+    list.add_table(policy.view(), 0, policy.shape().steps, model_.states);
+    set_policies(list.view(1, policy.shape().steps, model_.states), false);
+  }
 }
 
 PackedDynamics PackedDynamics::for_given_actions(Context context, Mdp mdp) {

@@ -5,7 +5,7 @@
 #include <rollcast/buffer.hpp>
 #include <rollcast/context.hpp>
 #include <rollcast/core/dynamics.hpp>
-#include <rollcast/mdp.hpp>
+#include <rollcast/environment.hpp>
 #include <rollcast/policy.hpp>
 
 #include "simulate/alias_table.hpp"
@@ -18,7 +18,8 @@ class PackedDynamics {
  public:
   /// Has no table of outcomes until `set_policies`.
   PackedDynamics(Context context, Mdp mdp);
-  PackedDynamics(Context context, Mdp mdp, const Policy& policy);
+  /// `policy` is ignored if the environment has its own.
+  PackedDynamics(Context context, const Environment& environment, const Policy& policy);
 
   /// A row of outcomes is a (state, action), and there are no rules.
   [[nodiscard]] static PackedDynamics for_given_actions(Context context, Mdp mdp);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <limits>
 
+#include <rollcast/detail/own_loop.hpp>
 #include <rollcast/trajectories.hpp>
 
 #include "model/checks.hpp"
@@ -35,15 +36,19 @@ std::uint32_t index_at(const IndexBuffer& indices, std::size_t at) {
 
 }  // namespace
 
-Trajectories Trajectories::allocate(const Context& context, const Mdp& mdp, std::uint64_t steps,
-                                    std::uint64_t envs) {
+Trajectories Trajectories::allocate(const Context& context, const Environment& environment,
+                                    std::uint64_t steps, std::uint64_t envs) {
+  const Mdp& mdp = environment.tables();
+  const std::size_t own_bytes = environment.loop() ? environment.loop()->facts().state_bytes : 0;
   const std::uint64_t most =
       std::numeric_limits<std::uint64_t>::max() / std::max<std::uint64_t>(envs, 1);
   model::check_range("the number of steps", steps, 0, most);
   const std::size_t size = steps * envs;
   const std::uint32_t bytes = index_bytes(mdp);
   const std::size_t observed = mdp.observations() > 0 ? size : 0;
-  context.require_memory(static_cast<double>(size) * transition_bytes(mdp), "the record");
+  context.require_memory(
+      static_cast<double>(size) * static_cast<double>(transition_bytes(mdp) + 2 * own_bytes),
+      "the record");
   return {.steps = steps,
           .envs = envs,
           .state = zeroed_indices(context, bytes, size),
@@ -53,7 +58,9 @@ Trajectories Trajectories::allocate(const Context& context, const Mdp& mdp, std:
           .terminated = zeroed<std::uint8_t>(context, size),
           .truncated = zeroed<std::uint8_t>(context, size),
           .observation = zeroed_indices(context, bytes, observed),
-          .next_observation = zeroed_indices(context, bytes, observed)};
+          .next_observation = zeroed_indices(context, bytes, observed),
+          .own_state = zeroed<std::byte>(context, size * own_bytes),
+          .own_next_state = zeroed<std::byte>(context, size * own_bytes)};
 }
 
 std::uint32_t Trajectories::index_bytes(const Mdp& mdp) {
@@ -76,7 +83,9 @@ Trajectories Trajectories::to_host() const {
           .terminated = terminated.to_host(),
           .truncated = truncated.to_host(),
           .observation = host_copy(observation),
-          .next_observation = host_copy(next_observation)};
+          .next_observation = host_copy(next_observation),
+          .own_state = own_state.to_host(),
+          .own_next_state = own_next_state.to_host()};
 }
 
 Transition Trajectories::at(std::uint64_t step, std::uint64_t env) const {
@@ -91,6 +100,18 @@ Transition Trajectories::at(std::uint64_t step, std::uint64_t env) const {
           .truncated = truncated.span()[i] != 0,
           .observation = index_at(observation, i),
           .next_observation = index_at(next_observation, i)};
+}
+
+const void* Trajectories::find(const Buffer<std::byte>& states, std::size_t bytes,
+                               std::uint64_t step, std::uint64_t env) const {
+  model::check_index("step", step, steps);
+  model::check_index("environment", env, envs);
+  const std::size_t recorded = states.size() / std::max<std::size_t>(reward.size(), 1);
+  if (recorded != bytes) {
+    throw InvalidArgument(
+        fmt::format("the type has {} bytes, and the recorded states {}", bytes, recorded));
+  }
+  return &states.span()[(step * envs + env) * bytes];
 }
 
 }  // namespace rollcast

@@ -190,6 +190,45 @@ class Commands(unittest.TestCase):
         self.assertEqual(len(starts), 3000)
         self.assertAlmostEqual(sum(starts) / 3000, seen["exact_value"])
 
+    def test_learn_compares_agents_and_writes_their_curves(self):
+        agents = ["--agent", "q-learning:step_size=0.5", "--agent", "r-max:visits=1"]
+        job = ["learn", "cliffwalking", "--runs", 8, "--episodes", 500, *agents]
+        seen = results(*job, "--checkpoints", 2, "--out", self.out)
+        self.assertAlmostEqual(seen["optimal_value"], -13)
+        self.assertAlmostEqual(seen["value"], -13)
+        self.assertEqual(seen["digest"], results(*job)["digest"])
+        rows = [(row["agent"][0], row["episodes"]) for row in self.written()]
+        self.assertEqual(rows, [("q", "250"), ("q", "500"), ("r", "250"), ("r", "500")])
+
+    def test_learn_writes_its_history_and_its_policy(self):
+        policy = self.out.with_name("policy.csv")
+        job = ["--runs", 2, "--steps", 300, "--history", self.out, "--save-policy", policy]
+        results("learn", self.model, *job)
+        history = self.written()
+        self.assertEqual(len(history), 600)
+        chances = {round(float(row["propensity"]), 6) for row in history}
+        self.assertEqual(chances, {0.05, 0.5, 0.95})
+        self.assertAlmostEqual(
+            results("evaluate", self.model, "--policy", policy)["exact_value"], -2
+        )
+
+    def test_a_controller_is_evaluated_and_logged(self):
+        controller = self.out.with_name("ear.csv")
+        controller.write_text("node,action,observation,next_node\near,listen,,ear\n")
+        seen = results("evaluate", "tiger", "--controller", controller, "--episodes", 10)
+        self.assertAlmostEqual(seen["exact_value"], -20, delta=1e-7)
+        self.assertAlmostEqual(seen["mean_return"], -20, delta=1e-6)
+        results("rollout", "tiger", "--controller", controller, "--steps", 1, "--out", self.out)
+        states = {row["state"] for row in self.written()}
+        self.assertEqual(states, {"tiger-left in node ear", "tiger-right in node ear"})
+
+    def test_mountaincar_is_solved_on_its_cells_and_played_on_its_true_dynamics(self):
+        self.assertTrue(results("solve", "mountaincar", "--out", self.out)["discretised"])
+        seen = results("evaluate", "mountaincar", "--policy", self.out, "--episodes", 1000)
+        self.assertIsNone(seen["exact_value"])
+        self.assertAlmostEqual(seen["mean_return"], -99, delta=1)
+        self.assertAlmostEqual(results("dagger", "mountaincar")["value"], -99, delta=1)
+
     def test_bad_input_exits_with_2_and_names_the_cause(self):
         for arguments, cause in [
             (("solve", "missing.csv"), "missing.csv"),
@@ -207,6 +246,9 @@ class Commands(unittest.TestCase):
             (("clone", "frozenlake", "--learner", "softmax"), "--features"),
             (("clone", "frozenlake", "--episodes", "1e12", "--out", "policy.xls"), ".xls"),
             (("dagger", "taxi", "--data", "a.npz", "--checkpoint", "./a.npz"), "given twice"),
+            (("learn", "mountaincar"), "discretised=true"),
+            (("learn", "taxi", "--steps", 5, "--episodes", 5), "excludes"),
+            (("evaluate", "mountaincar", "--horizon", "none"), "expected a horizon"),
             (("simulate",), "simulate"),
         ]:
             with self.subTest(arguments):

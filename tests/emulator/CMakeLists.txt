@@ -27,7 +27,7 @@ function(add_emulated_executable name sanitizers)
   target_link_libraries(${name} PRIVATE rollcast_emulator)
 endfunction()
 
-file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu)
+file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu ../parity/*.cu)
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
 # Thrust's sort for the host binds a reference to a null pointer, as a tag that it never reads.
 set_source_files_properties(${PROJECT_SOURCE_DIR}/kernels/selection.cu
@@ -41,7 +41,7 @@ function(add_emulator_tests name sanitizers planted_bugs)
 
   set(emulated rollcast_emulated_${name})
   add_emulated_executable(${emulated} ${sanitizers} ${kernels})
-  target_include_directories(${emulated} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${emulated} PRIVATE ${PROJECT_SOURCE_DIR}/src ..)
   target_link_libraries(${emulated} PRIVATE rollcast_host rollcast_parity)
   # TSan cannot see how OpenMP's threads synchronise, so the host keeps to one.
   gtest_discover_tests(${emulated} DISCOVERY_MODE PRE_TEST TEST_PREFIX emulator.${name}.

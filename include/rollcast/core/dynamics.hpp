@@ -126,6 +126,13 @@ struct Dynamics {
     return {drawn.code, drawn.payload};
   }
 
+  /// The policy's rule for a state or an observation, if it is not folded.
+  template <class W>
+  [[nodiscard]] ROLLCAST_INLINE W rule(const Instance<W>& instance, const W& seen,
+                                       const W& age) const {
+    return gather(rules, instance.first_rule + age * W(rules_per_step) + seen);
+  }
+
   /// One step of the policy, `age` steps into an episode. Unless the policy is folded,
   /// `overrule(action)` has the last word.
   template <bool kPlain, class W, class Overrule>
@@ -136,9 +143,8 @@ struct Dynamics {
     W row = state;
     W action(0U);
     if (!kPlain && rules != nullptr) {
-      W rule = instance.first_rule + age * W(rules_per_step);
-      rule = rules_observe ? rule + observation : rule + state;
-      action = overrule(act_on(gather(rules, rule), mixtures, action_word));
+      const W chosen = rule(instance, rules_observe ? W(observation) : W(state), age);
+      action = overrule(act_on(chosen, mixtures, action_word));
       row = state * W(actions) + action;
     }
     Move<W> drawn = draw<kPlain>(instance.first_row, row, age, outcome_word);

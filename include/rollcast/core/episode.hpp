@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <rollcast/core/batch_view.hpp>
 #include <rollcast/core/config.hpp>
 #include <rollcast/core/dynamics.hpp>
 #include <rollcast/core/lanes.hpp>
@@ -22,6 +23,26 @@ struct Progress {
   ROLLCAST_INLINE static Progress from(const W& start) {
     const Real<W> zero(0.0);
     return {start, W(0U), W(0U), Real<W>(1.0), zero, zero, zero};
+  }
+
+  /// Of the environments from number `env` on.
+  ROLLCAST_INLINE void resume(const BatchView& batch, std::uint32_t env) {
+    load(state, batch.state + env);
+    load(age, batch.age + env);
+    paid = W(1U);
+    load(weight, batch.weight + env);
+    load(earned, batch.earned + env);
+    load(sum, batch.sum + env);
+    load(squares, batch.squares + env);
+  }
+
+  ROLLCAST_INLINE void suspend(const BatchView& batch, std::uint32_t env) const {
+    store(batch.state + env, state);
+    store(batch.age + env, age);
+    store(batch.weight + env, weight);
+    store(batch.earned + env, earned);
+    store(batch.sum + env, sum);
+    store(batch.squares + env, squares);
   }
 
   /// Whether the episode is over after `move`, by termination or at the horizon.

@@ -102,6 +102,34 @@ ROLLCAST_INLINE F cos_pi(const F& x) {
          polynomial(a * a, 1, -1.0F / 6, 1.0F / 120, -1.0F / 5040, 1.0F / 362880, -1.0F / 39916800);
 }
 
+/// sin(x - `half_turns` x pi) in float64, to within 4e-16 for |x| up to 10^6.
+ROLLCAST_INLINE double shifted_sine(double x, double half_turns) {
+  // Adding kRounder leaves the nearest whole number in the low bits.
+  constexpr double kRounder = 0x1.8p52;
+  // NOLINTNEXTLINE(modernize-use-std-numbers): cut short, so that n times it is exact.
+  constexpr double kPiHigh = 0x1.921FB544p1;
+  constexpr double kPiLow = 0x1.0B4611A626331p-33;
+  const double shifted = (x * std::numbers::inv_pi - half_turns) + kRounder;
+  const double n = (shifted - kRounder) + half_turns;
+  const double r = (x - n * kPiHigh) - n * kPiLow;
+  // Taylor's series, in two halves that do not wait for each other.
+  const double s = r * r;
+  const double q = s * s;
+  const double odd =
+      -1.0 / 6 +
+      q * (-1.0 / 5040 +
+           q * (-1.0 / 39916800 + q * (-1.0 / 1307674368000 + q * (-1.0 / 121645100408832000.0))));
+  const double even =
+      1.0 / 120 +
+      q * (1.0 / 362880 + q * (1.0 / 6227020800 +
+                               q * (1.0 / 355687428096000 + q * (1.0 / 51090942171709440000.0))));
+  const double sine = r + r * s * (odd + s * even);
+  return bits_as<double>(bits_as<std::uint64_t>(sine) ^ bits_as<std::uint64_t>(shifted) << 63);
+}
+
+ROLLCAST_INLINE double sin_of(double x) { return shifted_sine(x, 0); }
+ROLLCAST_INLINE double cos_of(double x) { return shifted_sine(x, -0.5); }
+
 /// A standard normal draw from two random words (Box and Muller). It reaches 6.7 deviations.
 ROLLCAST_INLINE float normal_from(std::uint32_t radius_word, std::uint32_t angle_word) {
   return sqrtf(0 - 2 * log_of(unit_from(radius_word))) * cos_pi(unit_from(angle_word));

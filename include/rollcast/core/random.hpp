@@ -72,6 +72,13 @@ struct Stream {
                       origin.word[1] ^ W(static_cast<std::uint32_t>(number >> 32)), origin.word[2],
                       origin.word[3] ^ W(static_cast<std::uint32_t>(purpose))}});
   }
+
+  /// The same for lanes that are each at a block of their own, below 2^32.
+  [[nodiscard]] ROLLCAST_INLINE Quad<W> blocks(const PhiloxKey& key, const W& number,
+                                               Purpose purpose) const {
+    return Stream{{{origin.word[0] ^ number, origin.word[1], origin.word[2], origin.word[3]}}}
+        .block(key, 0, purpose);
+  }
 };
 
 }  // namespace rollcast::core

@@ -12,6 +12,8 @@
 namespace rollcast::detail {
 
 struct BanditLaunch;
+struct LearningLaunch;
+class OwnLoop;
 struct QueryLaunch;
 struct StepLaunch;
 
@@ -55,9 +57,11 @@ class Engine {
   /// Environments x steps that take long enough to hide a launch, yet well under a second.
   [[nodiscard]] virtual std::uint64_t work_per_launch() const = 0;
   virtual void advance(const RolloutLaunch& launch) = 0;
+  virtual void advance(const RolloutLaunch& launch, const OwnLoop& loop) = 0;
   virtual Refusals run(const StepLaunch& launch) = 0;
   virtual Refusals run(const QueryLaunch& launch) = 0;
   virtual void run(const BanditLaunch& launch) = 0;
+  virtual void run(const LearningLaunch& launch) = 0;
   /// Waits for the result.
   [[nodiscard]] virtual core::Totals summarize(const core::BatchView& batch) = 0;
   /// Replaces each of `count` sizes by the sum of those before it. Waits, and returns the sum of
@@ -83,7 +87,7 @@ struct CudaSettings {
 [[nodiscard]] std::string cuda_obstacle(int wanted);
 [[nodiscard]] std::shared_ptr<Engine> make_cuda_engine(const CudaSettings& settings);
 
-/// Enqueues `work(i)` for each i below `count`, a thread each. Defined in kernels/for_each.cuh.
+/// Enqueues `work(i)` for each i below `count`, a thread each. Defined in for_each.cuh.
 template <class Work>
 void cuda_for_each(Engine& engine, std::uint32_t count, const Work& work);
 

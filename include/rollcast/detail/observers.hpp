@@ -38,27 +38,41 @@ struct Unobserved {
                                   const Observed<W>& /*seen*/) const {}
 };
 
+/// Writes a step to a record of `envs` environments, whose indices are of this type.
+template <class Index, class W>
+ROLLCAST_INLINE void record_as(const RecordView& to, std::uint32_t envs, const Observed<W>& seen) {
+  using core::record;
+  using core::select;
+  const std::size_t at = std::size_t{seen.step} * envs + seen.env;
+  const W terminated = select(seen.move.terminated, W(1U), W(0U));
+  record(static_cast<Index*>(to.state) + at, seen.state);
+  record(static_cast<Index*>(to.action) + at, seen.move.action);
+  record(static_cast<Index*>(to.next_state) + at, seen.move.next.state);
+  if (seen.has_observation) {
+    record(static_cast<Index*>(to.observation) + at, seen.observation);
+    record(static_cast<Index*>(to.next_observation) + at, seen.move.next.observation);
+  }
+  record(to.reward + at, seen.move.reward);
+  record(to.terminated + at, terminated);
+  record(to.truncated + at, select(seen.ended, terminated ^ W(1U), W(0U)));
+}
+
+/// The same, for a loop that is not built once for each type.
+template <class W>
+ROLLCAST_INLINE void record_step(const RecordView& to, std::uint32_t envs,
+                                 const Observed<W>& seen) {
+  if (to.index_bytes == 1) return record_as<std::uint8_t>(to, envs, seen);
+  if (to.index_bytes == 2) return record_as<std::uint16_t>(to, envs, seen);
+  record_as<std::uint32_t>(to, envs, seen);
+}
+
 template <class Index>
 struct Recorder {
   static constexpr bool kObeysQuota = false;
 
   template <class W>
   ROLLCAST_INLINE void operator()(const RolloutLaunch& launch, const Observed<W>& seen) const {
-    using core::record;
-    using core::select;
-    const RecordView& to = launch.record;
-    const std::size_t at = std::size_t{seen.step} * launch.batch.envs + seen.env;
-    const W terminated = select(seen.move.terminated, W(1U), W(0U));
-    record(static_cast<Index*>(to.state) + at, seen.state);
-    record(static_cast<Index*>(to.action) + at, seen.move.action);
-    record(static_cast<Index*>(to.next_state) + at, seen.move.next.state);
-    if (seen.has_observation) {
-      record(static_cast<Index*>(to.observation) + at, seen.observation);
-      record(static_cast<Index*>(to.next_observation) + at, seen.move.next.observation);
-    }
-    record(to.reward + at, seen.move.reward);
-    record(to.terminated + at, terminated);
-    record(to.truncated + at, select(seen.ended, terminated ^ W(1U), W(0U)));
+    record_as<Index>(launch.record, launch.batch.envs, seen);
   }
 };
 

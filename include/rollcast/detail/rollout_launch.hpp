@@ -35,6 +35,8 @@ struct RecordView {
   float* reward = nullptr;
   std::uint8_t* terminated = nullptr;
   std::uint8_t* truncated = nullptr;
+  void* own_state = nullptr;  ///< These two are for a user's environment, and may be null.
+  void* own_next_state = nullptr;
 };
 
 /// Where a launch adds up its visits, as [repeat][instance][step][state].
@@ -66,6 +68,16 @@ struct LessonView {
   std::uint32_t* record = nullptr;  ///< [step][LessonWord][environment], or null.
 };
 
+/// What a user's code may do wrong.
+enum class Fault : std::uint8_t { kNone, kAction, kUnavailable, kCell };
+
+/// The arrays that a user's loop has beside the batch.
+struct OwnView {
+  void* kept = nullptr;  ///< [environment], of a type that only the loop knows.
+  std::uint32_t* fault = nullptr;
+  std::uint32_t* faulty_index = nullptr;
+};
+
 /// All that a back end needs to take a batch through some steps. Pointers are in its memory.
 /// A launch with a record has no quota and no visits.
 struct RolloutLaunch {
@@ -79,6 +91,19 @@ struct RolloutLaunch {
   RecordView record;
   VisitView visits;
   LessonView lessons;
+  OwnView own;
+
+  /// The episodes that `env` may finish in this launch.
+  [[nodiscard]] ROLLCAST_INLINE std::uint32_t allowance(std::uint32_t env) const {
+    if (!quota.set()) return kMaxLaunchSteps + 1;
+    const std::uint64_t played = first_step == 0 ? 0 : batch.episodes[env];
+    return quota.of(env % batch.replicas) - static_cast<std::uint32_t>(played);
+  }
+
+  /// Adds what happened in this launch to an environment's count of episodes or steps.
+  ROLLCAST_INLINE void count(std::uint64_t& total, std::uint32_t more) const {
+    total = (first_step == 0 ? 0 : total) + more;
+  }
 };
 
 }  // namespace rollcast::detail

@@ -42,13 +42,7 @@ class Environments {
     }
     observation_ = W(0U);
     if (observed(launch.dynamics)) load(observation_, batch.observation + env);
-    load(progress_.state, batch.state + env);
-    load(progress_.age, batch.age + env);
-    progress_.paid = W(1U);
-    load(progress_.weight, batch.weight + env);
-    load(progress_.earned, batch.earned + env);
-    load(progress_.sum, batch.sum + env);
-    load(progress_.squares, batch.squares + env);
+    progress_.resume(batch, env);
   }
 
   /// Takes the launch's steps from `begin` up to `end`. `dynamics` is the launch's own, or a copy
@@ -119,20 +113,13 @@ class Environments {
     } else {
       active_steps_ = W(launch.steps);
     }
-    store(batch.state + env_, progress_.state);
+    progress_.suspend(batch, env_);
     if (observed(launch.dynamics)) store(batch.observation + env_, observation_);
-    store(batch.age + env_, progress_.age);
-    store(batch.weight + env_, progress_.weight);
-    store(batch.earned + env_, progress_.earned);
-    store(batch.sum + env_, progress_.sum);
-    store(batch.squares + env_, progress_.squares);
-    const bool fresh = launch.first_step == 0;
     for_each_lane(allowed_, [&](std::uint32_t i, std::uint32_t allowed) {
-      const std::uint32_t played = allowance(launch, env_ + i) - allowed;
-      batch.episodes[env_ + i] = (fresh ? 0 : batch.episodes[env_ + i]) + played;
+      launch.count(batch.episodes[env_ + i], allowance(launch, env_ + i) - allowed);
     });
     for_each_lane(active_steps_, [&](std::uint32_t i, std::uint32_t taken) {
-      batch.steps[env_ + i] = (fresh ? 0 : batch.steps[env_ + i]) + taken;
+      launch.count(batch.steps[env_ + i], taken);
     });
   }
 
@@ -156,11 +143,8 @@ class Environments {
     return !kPlain && dynamics.observed;
   }
 
-  /// The episodes that `env` may finish in this launch.
   ROLLCAST_INLINE static std::uint32_t allowance(const RolloutLaunch& launch, std::uint32_t env) {
-    if (!Observer::kObeysQuota || !launch.quota.set()) return kMaxLaunchSteps + 1;
-    const std::uint64_t played = launch.first_step == 0 ? 0 : launch.batch.episodes[env];
-    return launch.quota.of(env % launch.batch.replicas) - static_cast<std::uint32_t>(played);
+    return Observer::kObeysQuota ? launch.allowance(env) : kMaxLaunchSteps + 1;
   }
 
   /// Whether any lane is short of its quota.

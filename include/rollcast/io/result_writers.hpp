@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <span>
 
 #include <rollcast/mdp.hpp>
 #include <rollcast/policy.hpp>
@@ -31,7 +32,8 @@ class LogWriter {
   /// What follows is of a new Simulator, whose environments are numbered after the last one's.
   void begin(Mdp chunk, Policy policy);
   /// Adds the steps that follow those added so far, from the host or the device.
-  void append(const Trajectories& steps);
+  /// `propensities`, one for each transition, take the place of the policy's.
+  void append(const Trajectories& steps, std::span<const float> propensities = {});
   void commit();
 
  private:

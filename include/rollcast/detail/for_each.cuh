@@ -2,9 +2,8 @@
 
 #include <cstdint>
 
+#include <rollcast/detail/device.cuh>
 #include <rollcast/detail/engine.hpp>
-
-#include "device.cuh"
 
 namespace rollcast::cuda {
 
@@ -21,7 +20,9 @@ void rollcast::detail::cuda_for_each(Engine& engine, std::uint32_t count, const 
   if (count == 0) return;
   const cuda::Device& device = cuda::device_of(engine);
   const cuda::CurrentDevice current(device.number);
-  const unsigned block = device.block_size > 0 ? device.block_size : 128;
+  // Small blocks spread a small batch over every multiprocessor.
+  const unsigned suited = count / 128 < device.multiprocessors ? cuda::kWarp : 128;
+  const unsigned block = device.block_size > 0 ? device.block_size : suited;
   cudaLaunchConfig_t config{};
   config.gridDim = dim3((count - 1) / block + 1);
   config.blockDim = dim3(block);
