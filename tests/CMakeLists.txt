@@ -29,7 +29,7 @@ set_source_files_properties(io/saved_model_test.cpp PROPERTIES
   COMPILE_DEFINITIONS ROLLCAST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/io/fixtures")
 gtest_discover_tests(rollcast_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
-foreach(isa avx2 avx512 avx2_bandits avx512_bandits)
+foreach(isa avx2 avx512 avx2_agents avx512_agents)
   if(TARGET rollcast_${isa})
     add_test(NAME simd.${isa}_shares_no_code COMMAND ${CMAKE_COMMAND}
       -DNM=${CMAKE_NM} -DISA=${isa} -DOBJECT=$<TARGET_OBJECTS:rollcast_${isa}>

@@ -29,9 +29,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx512 ${avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
   foreach(isa avx2 avx512)
     rollcast_add_loops(${isa} simd_loops.cpp ${${isa}})
-    target_sources(rollcast_${isa} PRIVATE simd_learning.cpp)
-    # Bandits hold many more numbers at once than there are registers.
-    rollcast_add_loops(${isa}_bandits simd_bandits.cpp ${${isa}}
+    # Agents hold many more numbers at once than there are registers.
+    rollcast_add_loops(${isa}_agents simd_agents.cpp ${${isa}}
       "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns$<SEMICOLON>-fsched-pressure>")
   endforeach()
   target_compile_definitions(rollcast_host PRIVATE ROLLCAST_X86_LOOPS)

@@ -24,7 +24,7 @@ namespace {
 struct InstructionSet {
   const char* name;
   const Loops* loops;
-  const BanditLoops* bandits;
+  const AgentLoops* agents;
 };
 
 std::vector<InstructionSet> supported() {
@@ -34,10 +34,10 @@ std::vector<InstructionSet> supported() {
                     __builtin_cpu_supports("fma");
   const bool avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
                       __builtin_cpu_supports("avx512bw");
-  if (avx2 && avx512) sets.push_back({"avx512", &avx512::kLoops, &avx512_bandits::kLoops});
-  if (avx2) sets.push_back({"avx2", &avx2::kLoops, &avx2_bandits::kLoops});
+  if (avx2 && avx512) sets.push_back({"avx512", &avx512::kLoops, &avx512_agents::kLoops});
+  if (avx2) sets.push_back({"avx2", &avx2::kLoops, &avx2_agents::kLoops});
 #endif
-  sets.push_back({"scalar", &scalar::kLoops, &scalar::kBanditLoops});
+  sets.push_back({"scalar", &scalar::kLoops, &scalar::kAgentLoops});
   return sets;
 }
 
@@ -120,12 +120,12 @@ class HostEngine final : public detail::Engine {
 
   void run(const detail::BanditLaunch& launch) override {
     const double work = (launch.rounds + 1.0) * launch.who.envs * launch.layout.size / 64;
-    share_runs(launch, launch.who.envs, work, set_.bandits->play, scalar::kBanditLoops.play);
+    share_runs(launch, launch.who.envs, work, set_.agents->play, scalar::kAgentLoops.play);
   }
 
   void run(const detail::LearningLaunch& launch) override {
     const double work = 16.0 * launch.blocks * launch.batch.envs;
-    share_runs(launch, launch.batch.envs, work, set_.loops->learn, scalar::kLoops.learn);
+    share_runs(launch, launch.batch.envs, work, set_.agents->learn, scalar::kAgentLoops.learn);
   }
 
   [[nodiscard]] core::Totals summarize(const core::BatchView& batch) override {

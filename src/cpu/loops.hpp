@@ -22,23 +22,23 @@ struct Loops {
   /// These two take the same, and return whether they refused any action.
   bool (*step)(const detail::StepLaunch& launch, core::Range envs);
   bool (*query)(const detail::QueryLaunch& launch, core::Range queries);
-  void (*learn)(const detail::LearningLaunch& launch, core::Range runs);
 };
 
 /// These have as many lanes, and are built with other options.
-struct BanditLoops {
+struct AgentLoops {
   void (*play)(const detail::BanditLaunch& launch, core::Range runs);
+  void (*learn)(const detail::LearningLaunch& launch, core::Range runs);
 };
 
 namespace scalar {
 extern const Loops kLoops;
-extern const BanditLoops kBanditLoops;
+extern const AgentLoops kAgentLoops;
 }  // namespace scalar
-namespace avx2_bandits {
-extern const BanditLoops kLoops;
+namespace avx2_agents {
+extern const AgentLoops kLoops;
 }
-namespace avx512_bandits {
-extern const BanditLoops kLoops;
+namespace avx512_agents {
+extern const AgentLoops kLoops;
 }
 namespace avx2 {
 extern const Loops kLoops;

@@ -10,9 +10,8 @@ namespace rollcast::cpu::scalar {
 const Loops kLoops{.lanes = 1,
                    .advance = advance<std::uint32_t>,
                    .step = run_groups<std::uint32_t>,
-                   .query = run_groups<std::uint32_t>,
-                   .learn = learn_runs<std::uint32_t>};
+                   .query = run_groups<std::uint32_t>};
 
-const BanditLoops kBanditLoops{.play = play_runs<std::uint32_t>};
+const AgentLoops kAgentLoops{.play = play_runs<std::uint32_t>, .learn = learn_runs<std::uint32_t>};
 
 }  // namespace rollcast::cpu::scalar

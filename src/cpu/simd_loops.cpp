@@ -15,13 +15,9 @@ void advance_and_flush(const detail::RolloutLaunch& launch, core::Range envs,
 
 }  // namespace
 
-/// In simd_learning.cpp, which builds beside this file.
-void learn(const detail::LearningLaunch& launch, core::Range runs);
-
 const Loops kLoops{.lanes = kLanes,
                    .advance = advance_and_flush,
                    .step = run_groups<Words>,
-                   .query = run_groups<Words>,
-                   .learn = learn};
+                   .query = run_groups<Words>};
 
 }  // namespace rollcast::cpu::ROLLCAST_ISA

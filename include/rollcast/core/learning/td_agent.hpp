@@ -38,27 +38,33 @@ class TdAgent {
   }
 
   [[nodiscard]] ROLLCAST_INLINE Intent<W> begin(const Occasion<W>& now) const {
-    return choose(now.cell, now).intent;
+    return choose(Row(*this, now.cell), now).intent;
   }
 
-  /// Learns from the step of `action` in the `active` lanes, and chooses the next.
+  /// Learns from the step of `action` in the `active` lanes, and chooses the next. One read of Q
+  /// serves both, unless a lane was truncated.
   [[nodiscard]] ROLLCAST_INLINE Intent<W> advance(const W& action, const Experience<W>& step,
                                                   const Occasion<W>& next,
                                                   const Mask<W>& active) const {
-    // SARSA acts on the very choice that it learns from, unless the episode is over.
-    Choice chosen{};
-    if (view_.td.on_policy) {
-      chosen = choose(step.next_cell, next);
+    const Mask<W> truncated = unless(next.begins, step.stops);
+    const Mask<W> stays = next.cell == step.cell;
+    Row row(*this, select(truncated, step.next_cell, next.cell));
+    const bool sarsa = view_.td.on_policy;
+    const Choice ahead = sarsa ? choose(row, next) : Choice{.value = row.best()};
+    const F future = select(step.stops, F(0.0F), ahead.value * view_.discount);
+    const F q = update(step, action, float_with_bits(step.reward) + future, active);
+
+    // SARSA takes the very action that it learned from, unless the episode is over.
+    if (sarsa && !any(either(truncated, both(next.begins, stays)))) return ahead.intent;
+    if (any(truncated)) {
+      row = Row(*this, next.cell);
     } else {
-      chosen.value = Row(*this, step.next_cell).best();
+      row.set(stays, action, q);
     }
-    const F future = select(step.stops, F(0.0F), chosen.value * view_.discount);
-    update(step, action, float_with_bits(step.reward) + future, active);
-    if (view_.td.on_policy && !any(next.begins)) return chosen.intent;
-    const Intent<W> fresh = begin(next);
-    if (!view_.td.on_policy) return fresh;
-    return {select(next.begins, fresh.action, chosen.intent.action),
-            select(next.begins, fresh.propensity, chosen.intent.propensity)};
+    const Intent<W> fresh = choose(row, next).intent;
+    if (!sarsa) return fresh;
+    return {select(next.begins, fresh.action, ahead.intent.action),
+            select(next.begins, fresh.propensity, ahead.intent.propensity)};
   }
 
  private:
@@ -90,6 +96,14 @@ class TdAgent {
       }
     }
 
+    /// Follows a write to the table.
+    ROLLCAST_INLINE void set(const Mask<W>& lanes, const W& action, const F& q) {
+      const W which = select(lanes, action, W(~0U));
+      ROLLCAST_UNROLL
+      for (std::uint32_t i = 0; i < 4; ++i)
+        front_.word[i] = select(which == W(i), bits_of(q), front_.word[i]);
+    }
+
     [[nodiscard]] ROLLCAST_INLINE F best() const {
       F most = float_with_bits(front_.word[0]);
       for_each([&](std::uint32_t /*action*/, const F& q) { most = larger(q, most); });
@@ -112,9 +126,8 @@ class TdAgent {
     Quad<W> front_;
   };
 
-  [[nodiscard]] ROLLCAST_INLINE Choice choose(const W& cell, const Occasion<W>& now) const {
+  [[nodiscard]] ROLLCAST_INLINE Choice choose(const Row& row, const Occasion<W>& now) const {
     const F lowest(-0x1.FFFFFEp127F);
-    const Row row(*this, cell);
     const F best = row.best();
     const F epsilon = view_.td.epsilon.at(now.time);
     const F floor = select(coin_from(now.word, epsilon), lowest, larger(best, lowest));
@@ -123,7 +136,8 @@ class TdAgent {
     Choice chosen{{W(0U), F(0.0F)}, best};
     W passed(0U);
     row.for_each([&](std::uint32_t action, const F& q) {
-      const Mask<W> here = unless(passed == wanted, q < floor);
+      // Up to the wanted candidate, each action takes the place of the one before.
+      const Mask<W> here = passed == wanted;
       chosen.intent.action = select(here, W(action), chosen.intent.action);
       chosen.value = select(here, q, chosen.value);
       passed = passed + select(q < floor, W(0U), W(1U));
@@ -136,8 +150,9 @@ class TdAgent {
     return chosen;
   }
 
-  ROLLCAST_INLINE void update(const Experience<W>& step, const W& action, const F& target,
-                              const Mask<W>& active) const {
+  /// Returns the new Q.
+  ROLLCAST_INLINE F update(const Experience<W>& step, const W& action, const F& target,
+                           const Mask<W>& active) const {
     const TdView& td = view_.td;
     const W at = ((first_quad_ + step.cell * W(td.quads)) << 2U) + action;
     F size = td.step_size.at(step.time);
@@ -148,7 +163,9 @@ class TdAgent {
       size = size * exp_of(log_of(larger(float_of(visits), F(1.0F))) * -td.power);
     }
     const F old = float_with_bits(gather(table_, at));
-    scatter(table_, at, bits_of(select(active, old + size * (target - old), old)));
+    const F q = select(active, old + size * (target - old), old);
+    scatter(table_, at, bits_of(q));
+    return q;
   }
 
   const LearnerView& view_;
