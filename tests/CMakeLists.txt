@@ -73,7 +73,7 @@ add_test(NAME package.fuses_a_consumers_types COMMAND ${CMAKE_CTEST_COMMAND}
                   -DWITH_CUDA=${ROLLCAST_HAS_CUDA} -DCMAKE_BUILD_TYPE=Release
   --test-command drone)
 set_tests_properties(package.fuses_a_consumers_types PROPERTIES
-  FIXTURES_REQUIRED installed PASS_REGULAR_EXPRESSION "pilot DRONE1, .*table DRONE2")
+  FIXTURES_REQUIRED installed PASS_REGULAR_EXPRESSION "pilot -1.24, .*table -1.29")
 set_tests_properties(package.installs PROPERTIES FIXTURES_SETUP installed)
 set_tests_properties(package.serves_a_consumer PROPERTIES
   FIXTURES_REQUIRED installed PASS_REGULAR_EXPRESSION "optimal -2\n.*learned -2\n")

@@ -4,7 +4,7 @@ find_package(rollcast REQUIRED)
 add_executable(drone main.cpp)
 target_link_libraries(drone PRIVATE rollcast::extend)
 if(WITH_CUDA)
-  set(CMAKE_CUDA_ARCHITECTURES 80 CACHE STRING "Newer cards compile its PTX")
   enable_language(CUDA)
   target_sources(drone PRIVATE kernel.cu)
+  set_target_properties(drone PROPERTIES CUDA_ARCHITECTURES 80)  # Newer cards compile its PTX.
 endif()

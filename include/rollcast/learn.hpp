@@ -39,7 +39,8 @@ struct TemporalDifference {
   Schedule epsilon{0.1};
   double power = 0;  ///< Divides the step size by the visits to the (state, action), to this power.
   double initial = 0;  ///< Of Q.
-  /// By default the model's. If that is 1 and one table serves a horizon H, it is 1 - 1/H.
+  /// By default the model's. If that is 1 and one table serves a horizon H, it is 0.99, or
+  /// 1 - 1/H if that is larger.
   std::optional<double> discount;
   bool per_step = false;  ///< A table for each step, as it always has if the model has.
 };
@@ -50,7 +51,9 @@ using Sarsa = TemporalDifference<true>;
 struct RMax {
   std::uint32_t visits = 20;         ///< After which a (state, action) is known.
   std::optional<double> max_reward;  ///< By default the instance's largest.
-  std::optional<double> discount;  ///< By default the model's; 0.99 with neither it nor a horizon.
+  /// By default the model's. With neither it nor a horizon: 0.99, or 0.99999 if no reward is above
+  /// 0.
+  std::optional<double> discount;
 };
 
 }  // namespace agents
@@ -67,7 +70,7 @@ void check_fits(const OnlineAgent& agent, const Mdp& mdp);
 
 struct LearnOptions {
   std::uint64_t runs = 1000;              ///< In all; a multiple of the model's instances.
-  std::uint32_t steps = 10'000;           ///< Of each run, with resets.
+  std::uint32_t steps = 100'000;          ///< Of each run, with resets.
   std::optional<std::uint32_t> episodes;  ///< Each run plays this many, in place of `steps`.
   std::uint64_t seed = 0;
   std::uint64_t first_run = 0;  ///< Of each instance. A run is the same alone and among others.
@@ -104,7 +107,6 @@ struct LearnResult {
   bool counts_episodes = false;
   double optimal_value = 0;  ///< Averaged over instances, and as if the states were seen.
   Summary mean_return;       ///< Each run's, over all its episodes.
-  double discount = 1;       ///< The agent's.
 
   std::vector<Policy> policies;  ///< [run], each for its instance alone.
   std::vector<double> values;    ///< [run]; NaN if it is endless.

@@ -94,8 +94,12 @@ Acting Job::acting(const Context& on, const Mdp& chunk) const {
   if (model.environment)
     throw InvalidArgument("a controller needs a table; expected discretised=true");
   if (!controller_) controller_ = load_controller(arguments.controller, chunk);
-  const Controlled controlled = control(chunk, *controller_);
-  return {controlled.mdp, controlled.policy};
+  try {
+    const Controlled controlled = control(chunk, *controller_);
+    return {controlled.mdp, controlled.policy};
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument(fmt::format("{}: {}", arguments.controller, error.what()));
+  }
 }
 
 std::uint64_t Job::share(std::string_view option, std::optional<std::uint64_t> given,

@@ -13,8 +13,8 @@ Mdp tiger() {
       .name_actions(Names({"listen", "open-left", "open-right"}))
       .observe(2, Names({"hear-left", "hear-right"}));
   for (const std::uint32_t side : {0, 1}) {
+    builder.add_start(side, 0.5);
     for (const std::uint32_t heard : {0, 1}) {
-      builder.add_start(side, 0.25, heard);
       builder.add(side, kListen,
                   {heard == side ? kAccuracy : 1 - kAccuracy, side, -1, false, 0, heard});
       for (const std::uint32_t door : {0, 1}) {

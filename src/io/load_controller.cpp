@@ -68,9 +68,11 @@ class ControllerFile {
  private:
   void add(const Row& row) {
     if (row.node == kAny) {
-      if (row.action != kAny || row.next_node == kAny) {
+      if (row.action != kAny || row.next_node == kAny || !made_.acts.empty() ||
+          !made_.links.empty()) {
         place(row).refuse(
-            "node is empty; expected one or, for the start, a next_node and no action");
+            "node is empty; expected one or, for a start in the first rows, a next_node and no "
+            "action");
       }
       made_.starts.push_back({row.next_node, row.probability, row.observation});
     } else if (row.next_node == kAny) {

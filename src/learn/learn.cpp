@@ -97,7 +97,6 @@ LearnResult learn(const Context& context, const Mdp& mdp, const OnlineAgent& age
   LearnResult result{.quantiles = options.quantiles,
                      .counts_episodes = options.episodes.has_value(),
                      .optimal_value = solve(context.without_progress(), mdp, options.exact).value,
-                     .discount = view.discount,
                      .policies = std::vector(options.runs, Policy::uniform()),
                      .values = std::vector<double>(options.runs),
                      .backend = chosen.backend()};

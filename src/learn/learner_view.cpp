@@ -16,6 +16,8 @@ namespace rollcast {
 namespace learning {
 namespace {
 
+constexpr double kUsualDiscount = 0.99;
+
 /// Hands out the words of a run's memory.
 class Layout {
  public:
@@ -73,7 +75,7 @@ core::Sights sights_of(const Mdp& mdp, bool per_step) {
         "the agent goes by observations, but the available actions depend on the state; expected "
         "each state to have all actions or none");
   }
-  per_step = per_step || mdp.steps() > 1;
+  per_step = per_step || mdp.steps() > 1 || mdp.horizon() == 1;
   if (per_step && !mdp.horizon()) throw InvalidArgument("a table for each step needs a horizon");
   const std::uint32_t count = mdp.observations() > 0 ? mdp.observations() : mdp.states();
   const std::uint32_t steps = per_step ? mdp.horizon().value_or(1) : 1;
@@ -92,8 +94,9 @@ core::LearnerView view_for(const agents::TemporalDifference<kOnPolicy>& agent, c
   core::LearnerView view{.sights = sights_of(mdp, agent.per_step)};
   // Learning past the horizon without a discount, Q would grow for ever or tie on loops.
   const bool outlives = view.sights.per_step == 0 && mdp.discount() == 1 && mdp.horizon();
-  view.discount =
-      discount_of(agent.discount, outlives ? 1 - 1.0 / mdp.horizon().value_or(1) : mdp.discount());
+  view.discount = discount_of(
+      agent.discount,
+      outlives ? std::max(kUsualDiscount, 1 - 1.0 / mdp.horizon().value_or(1)) : mdp.discount());
   model::check_chance("the power", agent.power);
   view.td = {.quads = (mdp.actions() + 3) / 4,
              .on_policy = kOnPolicy,
@@ -117,7 +120,6 @@ std::uint32_t most_successors(const core::ModelView& model) {
 }
 
 core::LearnerView view_for(const agents::RMax& agent, const Mdp& mdp, std::uint32_t /*budget*/) {
-  constexpr double kUsualDiscount = 0.99;
   constexpr double kLargestDiscount = 0.99999;
   constexpr std::uint32_t kMostVisits = 1U << 24;  // Counts are exact in float32.
   core::LearnerView view{.sights = sights_of(mdp, false), .plans = true};
@@ -134,6 +136,9 @@ core::LearnerView view_for(const agents::RMax& agent, const Mdp& mdp, std::uint3
   own = {.visits = agent.visits,
          .successors = std::min(agent.visits, most_successors(view.sights.model)),
          .horizon = horizon,
+         .discount_of_costs = agent.discount || usual == mdp.discount()
+                                  ? view.discount
+                                  : static_cast<float>(kLargestDiscount),
          .finds_max_reward = !agent.max_reward,
          .max_reward = checked_number("the largest reward", agent.max_reward.value_or(0))};
   Layout layout;

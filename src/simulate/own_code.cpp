@@ -48,6 +48,10 @@ void OwnCode::advance(const detail::RolloutLaunch& launch) {
         fmt::format("environment {}: the policy took action {} where it is unavailable", env,
                     mdp.action_names()[index]));
   }
+  if (fault == detail::Fault::kReward) {
+    throw InvalidArgument(fmt::format("environment {}: a reward is {}; expected a finite float32",
+                                      env, core::float_with_bits(index)));
+  }
   const bool is_cell = fault == detail::Fault::kCell;
   throw InvalidArgument(fmt::format("environment {}: {} returned {}; expected 0 to {}", env,
                                     is_cell ? "cell()" : "act()", static_cast<std::int32_t>(index),

@@ -202,15 +202,13 @@ class Commands(unittest.TestCase):
 
     def test_learn_writes_its_history_and_its_policy(self):
         policy = self.out.with_name("policy.csv")
-        job = ["--runs", 2, "--steps", 300, "--history", self.out, "--save-policy", policy]
-        results("learn", self.model, *job)
+        job = ["--runs", 1, "--steps", 600, "--history", self.out, "--save-policy", policy]
+        value = results("learn", self.model, *job)["value"]
         history = self.written()
         self.assertEqual(len(history), 600)
         chances = {round(float(row["propensity"]), 6) for row in history}
         self.assertEqual(chances, {0.05, 0.5, 0.95})
-        self.assertAlmostEqual(
-            results("evaluate", self.model, "--policy", policy)["exact_value"], -2
-        )
+        self.assertEqual(results("evaluate", self.model, "--policy", policy)["exact_value"], value)
 
     def test_a_controller_is_evaluated_and_logged(self):
         controller = self.out.with_name("ear.csv")

@@ -120,10 +120,24 @@ struct Misnumbered : Walk {
   static int cell(const State& state) { return static_cast<int>(state.x); }
 };
 
+struct Unbounded : Walk {
+  static double final_reward(const State& /*state*/) { return 1e300; }
+};
+
+TEST(Extend, ATerminalStateNeedsNoCell) {
+  const Environment walk = extend::environment(Misnumbered{{.edge = 1}});
+  EXPECT_EQ(Simulator(kCpu, walk, always(walk, 1), {}).record(2).at(1, 0).next_state, 1);
+}
+
 TEST(Extend, RefusesWhatWouldReadPastATableOrNeverEnd) {
   const Environment walk = extend::environment(Misnumbered{});
   EXPECT_THAT([&] { return estimate(kCpu, walk, always(walk, 0)); },
               IsRefused("cell() returned -1; expected 0 to 1"));
+  EXPECT_THAT(
+      [&] {
+        return rollout(kCpu, extend::environment(Unbounded{}), Policy::uniform(), {.steps = 12});
+      },
+      IsRefused("a reward is inf"));
   EXPECT_THAT([&] { return walk.with_horizon({}); }, IsRefused("expected a horizon"));
   EXPECT_THAT([&] { return estimate(kCpu, walk, always(mountaincar(), 0)); },
               IsRefused("4096 states"));

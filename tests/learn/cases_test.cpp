@@ -45,10 +45,22 @@ TEST(Learn, TruncationIsNotTermination) {
               testing::Pointwise(testing::FloatNear(1e-4F), {4.0951F, 3.439F, 2.71F, 1.9F, 1.0F}));
 }
 
-TEST(Learn, AHorizonAloneStillBoundsTheValues) {
+TEST(Learn, AHorizonAloneBoundsTheValuesWithoutMakingTheAgentImpatient) {
   EXPECT_NEAR(
-      learn(kCpu, loop(1).with_horizon(20), agents::QLearning{}, {.runs = 1}).q_values.at(0), 20,
-      1e-2);
+      learn(kCpu, loop(1).with_horizon(20), agents::QLearning{}, {.runs = 1}).q_values.at(0), 100,
+      0.01);
+  MdpBuilder builder(2, 2);
+  builder.add(0, 0, {.reward = 1, .terminal = true}).add(0, 1, {.next_state = 1});
+  const Mdp wait = builder.add(1, 0, {.reward = 1.5, .terminal = true}).build().with_horizon(2);
+  EXPECT_THAT(learn(kCpu, wait, agents::QLearning{}, {.runs = 4}).values, Each(1.5));
+}
+
+TEST(Learn, RMaxPaysToEndRatherThanLoseALittleForEver) {
+  MdpBuilder builder(1, 2);
+  const Mdp mdp =
+      builder.add(0, 0, {.reward = -0.01}).add(0, 1, {.reward = -2, .terminal = true}).build();
+  EXPECT_NEAR(learn(kCpu, mdp, agents::RMax{}, {.runs = 1, .episodes = 100}).values.at(0), -2,
+              1e-9);
 }
 
 TEST(Learn, RMaxSolvesRiverSwimWhereEpsilonGreedyStaysAtTheBank) {

@@ -88,8 +88,8 @@ TEST(Controller, RefusesWhatCannotBePlayed) {
               IsRefused("node 1 is out of range"));
   EXPECT_THAT(controlling({.acts = {{0, 0}}, .links = {{0, 1, 0, 0.3}}}),
               IsRefused("node 0, observation hear-right"));
-  EXPECT_THAT(controlling({.acts = {{0, 0}}, .starts = {{0, 1, 0}}}),
-              IsRefused("no start for observation hear-right"));
+  EXPECT_THAT(controlling({.acts = {{0, 0}}, .starts = {{0, 1, 1}}}),
+              IsRefused("no start for observation hear-left"));
   const Mdp one_way = MdpBuilder(1, 2).add(0, 0, {.terminal = true}).build();
   EXPECT_THAT([&] { return control(one_way, {.acts = {{0, 1}}}); },
               IsRefused("action 1 in state 0, where it is unavailable"));

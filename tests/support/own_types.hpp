@@ -27,7 +27,7 @@ struct Walk {
   static std::uint32_t cells() { return 2; }
   ROLLCAST_INLINE static std::uint32_t cell(const State& state) { return state.x > 0 ? 1 : 0; }
   ROLLCAST_INLINE static double observe(const State& state) { return state.x; }
-  ROLLCAST_INLINE static double final_reward(const State& state) { return state.furthest; }
+  ROLLCAST_INLINE static double final_reward(const auto& state) { return state.furthest; }
 
   ROLLCAST_INLINE State reset(Random& random) const { return {wind * random.uniform(-1, 1), 0}; }
 

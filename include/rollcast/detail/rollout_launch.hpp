@@ -69,7 +69,7 @@ struct LessonView {
 };
 
 /// What a user's code may do wrong.
-enum class Fault : std::uint8_t { kNone, kAction, kUnavailable, kCell };
+enum class Fault : std::uint8_t { kNone, kAction, kUnavailable, kCell, kReward };
 
 /// The arrays that a user's loop has beside the batch.
 struct OwnView {

@@ -24,17 +24,32 @@ struct Feedback {
 template <class T>
 concept PlainData = std::is_trivially_copyable_v<T>;
 
+namespace impl {
+
+struct OptionalNames {
+  int observe, final_reward, cell, cells, remember, reset;
+};
+
+/// A name is ambiguous here if `T` has it too, even as a template or with overloads.
+template <class T>
+struct Probe : T, OptionalNames {};
+
+}  // namespace impl
+
 // An optional member goes by its name alone, so that a wrong signature is an error and not ignored.
 template <class E>
-concept HasObserve = requires { &E::observe; };
+concept HasObserve = !requires { &impl::Probe<E>::observe; };
 template <class E>
-concept HasFinalReward = requires { &E::final_reward; };
+concept HasFinalReward = !requires { &impl::Probe<E>::final_reward; };
 template <class E>
-concept HasCells = requires { &E::cell; } || requires { &E::cells; };
+concept HasCells = !requires {
+  &impl::Probe<E>::cell;
+  &impl::Probe<E>::cells;
+};
 template <class P>
-concept HasRemember = requires { &P::remember; };
+concept HasRemember = !requires { &impl::Probe<P>::remember; };
 template <class P>
-concept HasReset = requires { &P::reset; };
+concept HasReset = !requires { &impl::Probe<P>::reset; };
 
 /// Changes to a state that is taken by value would be lost.
 template <class E>
@@ -45,7 +60,8 @@ concept StepTakesStateByReference =
 
 template <class E>
 concept EnvironmentType =
-    PlainData<E> && PlainData<typename E::State> && std::default_initializable<typename E::State> &&
+    PlainData<E> && !std::is_final_v<E> && PlainData<typename E::State> &&
+    std::default_initializable<typename E::State> &&
     requires(const E environment, typename E::State& state, std::uint32_t action, Random& random) {
       { environment.actions() } -> std::integral;
       { environment.horizon() } -> std::integral;
@@ -79,10 +95,17 @@ template <class E>
 using Observation = typename Sight<E>::Type;
 
 template <class P, class E>
-concept ActTakesMemoryByReference =
+concept TakesMemoryByReference =
     std::is_empty_v<typename P::Memory> ||
-    !requires(const P policy, typename P::Memory memory, const Observation<E>& seen,
-              Random& random) { policy.act(std::move(memory), seen, random); };
+    !(
+        requires(const P policy, typename P::Memory memory, const Observation<E>& seen,
+                 Random& random) { policy.act(std::move(memory), seen, random); } ||
+        requires(const P policy, typename P::Memory memory) {
+          policy.remember(std::move(memory), 0U, 0.0F);
+        } ||
+        requires(const P policy, typename P::Memory memory, Random& random) {
+          policy.reset(std::move(memory), random);
+        });
 
 template <class P, class E>
 concept PolicyFor = PlainData<P> && PlainData<typename P::Memory> &&
@@ -91,7 +114,7 @@ concept PolicyFor = PlainData<P> && PlainData<typename P::Memory> &&
                              Random& random) {
                       { policy.act(memory, seen, random) } -> std::integral;
                     } &&
-                    ActTakesMemoryByReference<P, E>;
+                    TakesMemoryByReference<P, E>;
 
 /// Stands for the policy where only a table acts.
 struct NoPolicy {

@@ -89,7 +89,12 @@ class Player {
     Move move = move_;
     if (move.action != 0) report(launch, detail::Fault::kUnavailable, action_);
     move.action = action_;
-    move.next.state = cell(launch, code);
+    // Neither infinity nor NaN is below this.
+    if (move.reward << 1 >= 0xFF000000U) report(launch, detail::Fault::kReward, move.reward);
+    const bool has_left =
+        move.terminated &&
+        static_cast<std::uint64_t>(code.world.cell(kept_.state)) >= launch.dynamics.states;
+    move.next.state = has_left ? progress_.state : cell(launch, code);
     if constexpr (HasRemember<P>) {
       code.policy.remember(kept_.memory, action_, core::float_with_bits(move.reward));
     }

@@ -64,6 +64,9 @@ class RMaxModel {
 
   [[nodiscard]] ROLLCAST_INLINE std::uint32_t actions() const { return view_.sights.model.actions; }
   [[nodiscard]] ROLLCAST_INLINE float max_reward() const { return float_with_bits(memory_[0]); }
+  [[nodiscard]] ROLLCAST_INLINE float discount() const {
+    return max_reward() > 0 ? view_.discount : own_.discount_of_costs;
+  }
   [[nodiscard]] ROLLCAST_INLINE bool known(std::uint32_t cell) const {
     return memory_[own_.trying + cell] == RMaxView::kKnown;
   }
@@ -86,13 +89,13 @@ class RMaxModel {
 
   /// If every reward is a loss, the best is to end at once.
   [[nodiscard]] ROLLCAST_INLINE float endless_bound() const {
-    return max_reward() > 0 ? max_reward() / (1 - view_.discount) : max_reward();
+    return max_reward() > 0 ? max_reward() / (1 - discount()) : max_reward();
   }
 
   /// The value of a known cell when `next` follow. Writes the lowest best action to `plan`.
   [[nodiscard]] ROLLCAST_INLINE float back_up(std::uint32_t cell, const std::uint32_t* next,
                                               std::uint32_t& plan) const {
-    const float scale = view_.discount / float_of(own_.visits);
+    const float scale = discount() / float_of(own_.visits);
     std::uint32_t chosen = kUnavailable;
     float best = 0;
     for (std::uint32_t action = 0; action < actions(); ++action) {
@@ -120,7 +123,7 @@ class RMaxModel {
     for (std::uint32_t sight = 0; sight < sights; ++sight) layer(own_.horizon)[sight] = 0;
     float bound = 0;
     for (std::uint32_t step = own_.horizon; step-- > 0;) {
-      bound = max_reward() + view_.discount * larger(bound, 0.0F);
+      bound = max_reward() + discount() * larger(bound, 0.0F);
       for (std::uint32_t sight = 0; sight < sights; ++sight) {
         const std::uint32_t cell = step * view_.sights.per_step + sight;
         std::uint32_t& plan = memory_[own_.plan + step * sights + sight];

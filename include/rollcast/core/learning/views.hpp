@@ -61,6 +61,8 @@ struct RMaxView {
   std::uint32_t visits;
   std::uint32_t successors;  ///< The most that one row can come to know.
   std::uint32_t horizon;     ///< 0 without one.
+  /// Where no reward is above 0, a real discount would make it cheaper never to end.
+  float discount_of_costs;
   bool finds_max_reward;
   float max_reward;
 
