@@ -3,6 +3,7 @@ project(rollcast VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Tabular MDPs, simulated and solved in parallel on CPUs and GPUs")
 
 option(ROLLCAST_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(ROLLCAST_SIMD "Build the loops for AVX2 and AVX-512" ON)
 option(ROLLCAST_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ROLLCAST_BENCH "Build rollcast_bench" ${PROJECT_IS_TOP_LEVEL})
 option(ROLLCAST_WERROR "Treat compiler warnings as errors" OFF)

@@ -15,7 +15,7 @@ target_link_libraries(rollcast_parity PRIVATE rollcast_test_settings)
 
 file(GLOB sources CONFIGURE_DEPENDS
   bandit/*.cpp core/*.cpp envs/*.cpp extend/*.cpp imitation/*.cpp io/*.cpp learn/*.cpp model/*.cpp
-  simulate/*.cpp solve/*.cpp)
+  offline/*.cpp simulate/*.cpp solve/*.cpp)
 add_executable(rollcast_tests ${sources})
 if(ROLLCAST_HAS_CUDA)
   add_library(rollcast_own_kernels OBJECT parity/own_kernels.cu)
@@ -27,6 +27,7 @@ target_link_libraries(rollcast_tests PRIVATE
   rollcast rollcast_parity rollcast_test_settings PkgConfig::rollcast_libzip)
 set_source_files_properties(io/saved_model_test.cpp PROPERTIES
   COMPILE_DEFINITIONS ROLLCAST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/io/fixtures")
+add_subdirectory(fuzz)
 gtest_discover_tests(rollcast_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 foreach(isa avx2 avx512 avx2_agents avx512_agents)

@@ -9,6 +9,7 @@
 
 #include <rollcast/environment.hpp>
 #include <rollcast/family.hpp>
+#include <rollcast/io/load_options.hpp>
 #include <rollcast/mdp.hpp>
 #include <rollcast/policy.hpp>
 
@@ -183,7 +184,8 @@ struct NamedModel {
 /// Opens a file, or a built-in given as `name` or `name:key=value,key=value`. A generated
 /// built-in is drawn from `seed`, unless it is given its own.
 /// @throws InvalidArgument that lists what exists, for an unknown name, key or value.
-[[nodiscard]] NamedModel open_model(std::string_view spec, std::uint64_t seed = 0);
+[[nodiscard]] NamedModel open_model(std::string_view spec, std::uint64_t seed = 0,
+                                    const LoadOptions& options = {});
 
 struct BuiltIn {
   std::string name;

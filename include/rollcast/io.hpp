@@ -9,12 +9,15 @@
 #include <rollcast/controller.hpp>
 #include <rollcast/data_set.hpp>
 #include <rollcast/io/array_writer.hpp>
+#include <rollcast/io/load_options.hpp>
+#include <rollcast/io/log_file.hpp>
 #include <rollcast/io/policy_file.hpp>
 #include <rollcast/io/result_writers.hpp>
 #include <rollcast/io/table_writer.hpp>
 #include <rollcast/learn.hpp>
 #include <rollcast/learner.hpp>
 #include <rollcast/mdp.hpp>
+#include <rollcast/offline.hpp>
 #include <rollcast/play.hpp>
 #include <rollcast/policy.hpp>
 #include <rollcast/solve.hpp>
@@ -25,8 +28,9 @@
 
 namespace rollcast {
 
-/// Reads a CSV with a row for each outcome, or a .npz: of dense arrays, or from `save_mdp`.
-[[nodiscard]] Mdp load_mdp(const std::filesystem::path& path);
+/// Reads a CSV with a row for each outcome, Cassandra's .mdp or .pomdp, or a .npz: of dense arrays,
+/// or from `save_mdp`.
+[[nodiscard]] Mdp load_mdp(const std::filesystem::path& path, const LoadOptions& options = {});
 
 /// Reads a CSV in the names of `mdp`, a .npy or a .npz. Of a file that numbers its instances, it
 /// takes those of `mdp`. A policy with steps needs the model to have its horizon already, and
@@ -36,8 +40,8 @@ namespace rollcast {
 /// Reads a CSV in the names of `mdp`. Nodes are numbered as they first appear.
 [[nodiscard]] Controller load_controller(const std::filesystem::path& path, const Mdp& mdp);
 
-/// A .npz holds all of the model, bit for bit. A CSV has no place for a horizon or a discount.
-/// @throws InvalidArgument for a CSV of a batch, or of a model with Gaussian noise or observations.
+/// A .npz holds all of the model, bit for bit.
+/// @throws InvalidArgument where another format would lose something, such as a CSV its discount.
 void save_mdp(const std::filesystem::path& path, const Mdp& mdp);
 
 /// Writes how `policy` acts in `mdp`, to a CSV, a .npy or a .npz.
@@ -51,7 +55,12 @@ void save_values(const std::filesystem::path& path, const Mdp& mdp, const Values
 /// of `mdp`.
 void save_data_set(const std::filesystem::path& path, const Mdp& mdp, const DataSet& data);
 /// From such a .npz, or from a saved run of DAgger. Refuses one for other states or actions.
-[[nodiscard]] DataSet load_data_set(const std::filesystem::path& path, const Mdp& mdp);
+/// From a log it takes the actions as labels, and keeps their steps apart if `per_step`.
+[[nodiscard]] DataSet load_data_set(const std::filesystem::path& path, const Mdp& mdp,
+                                    bool per_step = false);
+
+/// A row for each estimator, to a CSV.
+void save_estimates(const std::filesystem::path& path, const OffPolicyResult& result);
 
 /// These throw as saving would for a path alone, so that it can be refused before long work.
 void check_can_save_policy(const std::filesystem::path& path);

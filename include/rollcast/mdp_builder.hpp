@@ -34,6 +34,9 @@ class MdpBuilder {
   /// Call it before adding those.
   MdpBuilder& observe(std::uint32_t observations, Names names = {});
 
+  /// Makes room for this many outcomes.
+  MdpBuilder& reserve(std::size_t outcomes);
+
   /// Outcomes that differ only in probability add up.
   MdpBuilder& add(std::uint32_t state, std::uint32_t action, const Outcome& outcome,
                   std::uint32_t step = 0);

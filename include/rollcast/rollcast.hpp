@@ -19,10 +19,12 @@
 #include <rollcast/io.hpp>
 #include <rollcast/learn.hpp>
 #include <rollcast/learner.hpp>
+#include <rollcast/log.hpp>
 #include <rollcast/mdp.hpp>
 #include <rollcast/mdp_builder.hpp>
 #include <rollcast/mean_value.hpp>
 #include <rollcast/occupancy.hpp>
+#include <rollcast/offline.hpp>
 #include <rollcast/play.hpp>
 #include <rollcast/policy.hpp>
 #include <rollcast/sampler.hpp>

@@ -92,8 +92,8 @@ Context Context::for_work(double steps, double envs) const {
 void Context::require_memory(double bytes, std::string_view what) const {
   const auto size = static_cast<double>(engine_->memory_size());
   if (bytes > size) {
-    throw InvalidArgument(fmt::format("{} would take {:.1f} GB, and the {} has {:.1f} GB", what,
-                                      bytes / 1e9, engine_->device() ? "GPU" : "machine",
+    throw InvalidArgument(fmt::format("{} would take {:.2f} GB, and the {} {:.2f} GB", what,
+                                      bytes / 1e9, engine_->device() ? "GPU has" : "machine allows",
                                       size / 1e9));
   }
 }

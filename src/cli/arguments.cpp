@@ -80,7 +80,7 @@ CLI::App& add_any_command(CLI::App& app, Arguments& to, const std::string& name,
                           const std::string& summary, std::string_view out) {
   CLI::App& command = *app.add_subcommand(name, summary);
   command.add_option("MODEL", to.model, "A file, or a built-in such as frozenlake:size=8")
-      ->required(name != "info");
+      ->required(name != "info" && name != "clone");
   command.add_flag("--json", to.json, "Print the results as JSON");
   add_file(command, "--out", to.out, fmt::format("Write {} to this file", out));
   add_count<std::uint64_t>(command, "--seed", to.seed, "Decides every random draw (default: 0)");
@@ -108,6 +108,11 @@ CLI::App& add_command(CLI::App& app, Arguments& to, const std::string& name,
       ->type_name("N|none");
   add_real(command, "--tolerance", to.solve.tolerance,
            "The largest error of an exact value; relative above 1 (default: 1e-9)");
+  const auto set_layout = [&to](const std::string& text) { to.actions_first = text == "ASS"; };
+  command
+      .add_option_function<std::string>(
+          "--layout", set_layout, "The axes of P in a .npz: [S, A, S] (the default) or [A, S, S]")
+      ->transform(CLI::IsMember({"SAS", "ASS"}, CLI::ignore_case));
   return command;
 }
 
@@ -190,7 +195,8 @@ void add_imitation_commands(CLI::App& app, Arguments& to) {
       clone, "--episodes", to.episodes,
       fmt::format("Episodes of each repeat (default: {})", CloneOptions{}.episodes));
   add_imitation(clone, to.imitation);
-  add_file(clone, "--from", to.imitation.from, "Learn from the labels in a .npz of --data instead")
+  add_file(clone, "--from", to.imitation.from,
+           "Learn from a log or a .npz of --data; MODEL may be left out")
       ->excludes("--episodes", "--repeats", "--first-repeat", "--max-queries", "--test-episodes",
                  "--data");
 
@@ -209,6 +215,25 @@ void add_imitation_commands(CLI::App& app, Arguments& to) {
   add_imitation(dagger, to.imitation);
   add_file(dagger, "--checkpoint", to.imitation.checkpoint,
            "Go on from this .npz if it exists, and save it every round");
+}
+
+CLI::App& add_log_command(CLI::App& app, Arguments& to, const std::string& name,
+                          const std::string& summary, std::string_view out) {
+  CLI::App& command = add_command(app, to, name, summary, out);
+  command.remove_option(command.get_option("MODEL"));
+  command.add_option("LOG", to.model, "A CSV or a .npz of logged steps")->required();
+  command.add_option("--model", to.offline.model, "The true model, for the exact value beside");
+  return command;
+}
+
+void add_log_commands(CLI::App& app, Arguments& to) {
+  add_log_command(app, to, "ope", "Estimate a policy's value from another's log", "the estimates")
+      .add_option("--policy", to.policy, "uniform (the default), a file or, with --model, optimal");
+  CLI::App& fit = add_log_command(app, to, "fit", "Fit a model and a cautious policy to a log",
+                                  "the fitted model");
+  add_real(fit, "--caution", to.offline.fit.caution,
+           "How far to distrust rare actions (default: 1)");
+  add_file(fit, "--save-policy", to.offline.save_policy, "Write the policy to this file");
 }
 
 void add_commands(CLI::App& app, Arguments& to) {
@@ -236,6 +261,11 @@ void add_commands(CLI::App& app, Arguments& to) {
   add_imitation_commands(app, to);
   add_bandit_command(app, to);
   add_learn_command(app, to);
+  add_log_commands(app, to);
+  add_command(app, to, "convert", "Write a model in another format, if nothing is lost",
+              "the model")
+      .get_option("--out")
+      ->required();
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <rollcast/context.hpp>
 #include <rollcast/dagger.hpp>
 #include <rollcast/learn.hpp>
+#include <rollcast/offline.hpp>
 #include <rollcast/play.hpp>
 #include <rollcast/simulate.hpp>
 #include <rollcast/solve.hpp>
@@ -56,6 +57,13 @@ struct LearnArguments {
   std::string save_policy;
 };
 
+/// The options of `ope` and `fit`, whose log takes the place of the MODEL.
+struct OfflineArguments {
+  std::string model;
+  FitOptions fit;
+  std::string save_policy;
+};
+
 /// The command line. Each command reads the fields of its own options.
 struct Arguments {
   std::string command;
@@ -67,6 +75,7 @@ struct Arguments {
   std::optional<double> discount;
   std::optional<std::uint32_t> horizon;
   bool no_horizon = false;
+  bool actions_first = false;
   std::uint64_t seed = 0;
   ContextOptions context;
 
@@ -79,6 +88,7 @@ struct Arguments {
   ImitationArguments imitation;
   BanditArguments bandit;
   LearnArguments learn;
+  OfflineArguments offline;
 };
 
 inline constexpr std::uint64_t kDefaultEnvs = 1024;

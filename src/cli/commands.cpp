@@ -14,6 +14,7 @@
 #include "imitate.hpp"
 #include "job.hpp"
 #include "learn.hpp"
+#include "offline.hpp"
 
 namespace rollcast::cli {
 namespace {
@@ -192,10 +193,13 @@ Report run_rollout(const Job& job) {
 Report run_command(const Arguments& arguments) {
   if (arguments.command == "info" && arguments.model.empty()) return list_what_exists();
   if (arguments.command == "bandit") return run_bandit(arguments);
+  if (arguments.command == "ope") return run_ope(arguments);
+  if (arguments.command == "fit") return run_fit(arguments);
+  if (arguments.command == "clone" && arguments.model.empty()) return run_clone_log(arguments);
   const std::map<std::string, Report (*)(const Job&)> commands{
-      {"info", run_info},       {"solve", run_solve}, {"evaluate", run_evaluate},
-      {"rollout", run_rollout}, {"clone", run_clone}, {"dagger", run_dagger},
-      {"learn", run_learn}};
+      {"info", run_info},         {"convert", run_info},    {"solve", run_solve},
+      {"evaluate", run_evaluate}, {"rollout", run_rollout}, {"clone", run_clone},
+      {"dagger", run_dagger},     {"learn", run_learn}};
   return commands.at(arguments.command)(Job(arguments));
 }
 

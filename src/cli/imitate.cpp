@@ -7,22 +7,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Learner learner_of(const ImitationArguments& given, const Mdp& mdp) {
-  const bool softmax = given.learner.starts_with("softmax");
-  if (softmax == given.features.empty()) {
-    throw InvalidArgument(softmax ? "a softmax learner needs --features"
-                                  : "--features needs --learner softmax");
-  }
-  if (!softmax)
-    return table_learner(
-        {.frequencies = given.learner == "frequencies", .per_step = given.per_step});
-  if (given.per_step)
-    throw InvalidArgument(
-        "--per-step and --pooled are for tables; a softmax learner pools the steps");
-  return softmax_learner(load_features(given.features, mdp),
-                         {.greedy = given.learner == "softmax-greedy"});
-}
-
 /// What both commands start from.
 struct Lesson {
   Mdp mdp;
@@ -88,7 +72,7 @@ Report conclude(const Job& job, const Mdp& mdp, const DaggerResult& result, cons
 
 Report clone_from_file(const Job& job, const Lesson& lesson) {
   const Arguments& given = job.arguments;
-  const DataSet data = load_data_set(given.imitation.from, lesson.mdp);
+  const DataSet data = load_data_set(given.imitation.from, lesson.mdp, lesson.learner.needs_steps);
   Stopwatch watch;
   const Policy policy =
       watch.time([&] { return clone(job.context, lesson.mdp, data, lesson.learner); });
@@ -112,6 +96,22 @@ Report clone_from_file(const Job& job, const Lesson& lesson) {
 }
 
 }  // namespace
+
+Learner learner_of(const ImitationArguments& given, const Mdp& mdp) {
+  const bool softmax = given.learner.starts_with("softmax");
+  if (softmax == given.features.empty()) {
+    throw InvalidArgument(softmax ? "a softmax learner needs --features"
+                                  : "--features needs --learner softmax");
+  }
+  if (!softmax)
+    return table_learner(
+        {.frequencies = given.learner == "frequencies", .per_step = given.per_step});
+  if (given.per_step)
+    throw InvalidArgument(
+        "--per-step and --pooled are for tables; a softmax learner pools the steps");
+  return softmax_learner(load_features(given.features, mdp),
+                         {.greedy = given.learner == "softmax-greedy"});
+}
 
 Report run_clone(const Job& job) {
   const Arguments& given = job.arguments;

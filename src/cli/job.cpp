@@ -13,13 +13,6 @@
 namespace rollcast::cli {
 namespace {
 
-/// Of a Family, an Mdp or an Environment.
-template <class Model>
-Model as_asked(Model model, const Arguments& given) {
-  if (given.horizon || given.no_horizon) model = model.with_horizon(given.horizon);
-  return given.discount ? model.with_discount(*given.discount) : model;
-}
-
 /// A log lists one chunk after another, so its chunks must not depend on the machine. Writing
 /// takes longer than one thread needs to make them.
 Context maker_of_chunks(const Arguments& given, const Context& worker) {
@@ -47,12 +40,23 @@ void check_distinct(std::initializer_list<std::string_view> paths) {
   }
 }
 
+LoadOptions load_options(const Arguments& given) {
+  return {given.actions_first, given.context.threads};
+}
+
+Report report_on(const Mdp& mdp) {
+  using Json = nlohmann::ordered_json;
+  const auto horizon = mdp.horizon();
+  return {.fields = {{"horizon", horizon ? Json(*horizon) : Json()}, {"discount", mdp.discount()}}};
+}
+
 Job::Job(const Arguments& given)
     : arguments(given),
       context(given.context),
-      model(open_model(given.model, given.seed)),
+      model(open_model(given.model, given.seed, load_options(given))),
       first(model.family.make(context, 0, 1)) {
-  if (model.environment && given.command != "solve" && given.command != "info") {
+  if (model.environment && given.command != "solve" && given.command != "info" &&
+      given.command != "convert") {
     discretised_ = first;
     first = as_asked(*model.environment, given).tables();
   } else {
@@ -115,10 +119,7 @@ std::uint64_t Job::share(std::string_view option, std::optional<std::uint64_t> g
 }
 
 Report Job::report(const nlohmann::ordered_json& results) const {
-  using Json = nlohmann::ordered_json;
-  const auto horizon = first.horizon();
-  Report made{
-      .fields = {{"horizon", horizon ? Json(*horizon) : Json()}, {"discount", first.discount()}}};
+  Report made = report_on(first);
   if (model.environment && !discretised_) made.fields["discretised"] = true;
   made.fields.update(results);
   return made;

@@ -40,6 +40,18 @@ class Stopwatch {
 /// Refuses two of `paths` that are one file, since one would overwrite the other. Empty ones pass.
 void check_distinct(std::initializer_list<std::string_view> paths);
 
+/// Of a Family, an Mdp or an Environment.
+template <class Model>
+Model as_asked(Model model, const Arguments& given) {
+  if (given.horizon || given.no_horizon) model = model.with_horizon(given.horizon);
+  return given.discount ? model.with_discount(*given.discount) : model;
+}
+
+[[nodiscard]] LoadOptions load_options(const Arguments& given);
+
+/// A report that starts with the horizon and the discount, which may be the model's own.
+[[nodiscard]] Report report_on(const Mdp& mdp);
+
 /// A policy, and what it acts in.
 struct Acting {
   Environment environment;
@@ -78,7 +90,6 @@ class Job {
   [[nodiscard]] std::uint64_t share(std::string_view option, std::optional<std::uint64_t> given,
                                     std::uint64_t usual) const;
 
-  /// A report that starts with the horizon and the discount, which may be the model's own.
   [[nodiscard]] Report report(const nlohmann::ordered_json& results) const;
 
   /// The policy on the model's grid; empty if there is none that fits a terminal.

@@ -23,7 +23,7 @@ function(rollcast_add_loops name source)
   target_sources(rollcast_host INTERFACE $<TARGET_OBJECTS:rollcast_${name}>)
 endfunction()
 
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(ROLLCAST_SIMD AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   find_package(hwy REQUIRED CONFIG)
   set(avx2 -mavx2 -mbmi -mbmi2 -mfma -mf16c -maes -mpclmul)
   set(avx512 ${avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)

@@ -1,17 +1,39 @@
 #include "cpu/host_memory.hpp"
 
+#include <algorithm>
 #include <cstdlib>
+#include <fstream>
 
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <rollcast/error.hpp>
 
 namespace rollcast::cpu {
+namespace {
+
+/// A container's limit, in either version of cgroups, or else the machine's.
+std::size_t installed_memory() {
+  auto size = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  for (const char* file :
+       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (std::size_t limit = 0; std::ifstream(file) >> limit) size = std::min(size, limit);
+  }
+  return size;
+}
+
+}  // namespace
 
 std::size_t host_memory_size() {
-  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  static const std::size_t installed = installed_memory();
+  std::size_t size = installed;
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA, RLIMIT_RSS}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0)
+      size = std::min<std::size_t>(size, limit.rlim_cur);
+  }
+  return size;
 }
 
 void* allocate_host(std::size_t bytes) {

@@ -24,10 +24,10 @@ bool means_a_file(std::string_view spec, std::string_view name) {
 
 }  // namespace
 
-NamedModel open_model(std::string_view spec, std::uint64_t seed) {
+NamedModel open_model(std::string_view spec, std::uint64_t seed, const LoadOptions& options) {
   if (auto model = envs::open_named(envs::catalogue(), spec, seed)) return *std::move(model);
   const std::string_view name = envs::name_in(spec);
-  if (means_a_file(spec, name)) return {Family(load_mdp(spec))};
+  if (means_a_file(spec, name)) return {Family(load_mdp(spec, options))};
   throw InvalidArgument(fmt::format("{} is neither a file nor a built-in; the built-ins are {}",
                                     io::quote(name), envs::names_of(envs::catalogue())));
 }

@@ -1,11 +1,16 @@
 target_sources(rollcast_host PRIVATE
-  array_policy.cpp array_writer.cpp cells.cpp chunked_file.cpp csv_policy.cpp csv_splitter.cpp
-  dense_model.cpp header.cpp held_array.cpp labels.cpp line_reader.cpp listed_model.cpp
-  load_csv_model.cpp log_writer.cpp model_formats.cpp npy_format.cpp npy_reader.cpp npz_reader.cpp
-  output_file.cpp policy_file.cpp policy_tables.cpp propensities.cpp save_csv_model.cpp
-  save_policy.cpp solution_writer.cpp state_file.cpp table_reader.cpp table_writer.cpp text.cpp
-  bandit_writers.cpp data_set_file.cpp load_classification.cpp load_features.cpp zip_writer.cpp
-  curves.cpp learning_writers.cpp load_controller.cpp)
+  array_policy.cpp array_writer.cpp bandit_writers.cpp cassandra_entries.cpp cassandra_file.cpp
+  cassandra_syntax.cpp cells.cpp chunked_file.cpp csv_log.cpp csv_policy.cpp csv_splitter.cpp
+  curves.cpp data_set_file.cpp dense_model.cpp header.cpp held_array.cpp labels.cpp
+  learning_writers.cpp line_reader.cpp listed_model.cpp load_cassandra_model.cpp
+  load_classification.cpp load_controller.cpp load_csv_model.cpp load_features.cpp log_file.cpp
+  log_rows.cpp log_writer.cpp model_formats.cpp npy_format.cpp npy_reader.cpp npz_log.cpp
+  npz_reader.cpp output_file.cpp policy_file.cpp policy_tables.cpp save_cassandra_model.cpp
+  save_csv_model.cpp save_log.cpp save_policy.cpp solution_writer.cpp state_file.cpp
+  table_blocks.cpp table_reader.cpp table_writer.cpp text.cpp zip_writer.cpp)
+
+find_package(pegtl 3 REQUIRED CONFIG)
+target_link_libraries(rollcast_host PRIVATE $<BUILD_INTERFACE:taocpp::pegtl>)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(rollcast_libzip REQUIRED IMPORTED_TARGET GLOBAL libzip>=1.6)

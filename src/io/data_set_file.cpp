@@ -122,9 +122,12 @@ void check_can_save_table(const std::filesystem::path& path) {
   io::check_writable(path);
 }
 
-DataSet load_data_set(const std::filesystem::path& path, const Mdp& mdp) {
-  io::format_of(path, {io::Format::kNpz});
-  return io::read_data_set(io::NpzReader(path), mdp);
+DataSet load_data_set(const std::filesystem::path& path, const Mdp& mdp, bool per_step) {
+  if (io::holds_arrays(path)) {
+    const io::NpzReader file(path);
+    if (file.has("per_step") || file.has("count_label")) return io::read_data_set(file, mdp);
+  }
+  return labels_of(load_log(path, {.model = mdp, .needs_rewards = false}), per_step);
 }
 
 }  // namespace rollcast

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <optional>
 #include <span>
@@ -21,36 +20,29 @@
 namespace rollcast::io {
 namespace {
 
-/// The optional arrays, and what else people call them. Ignoring those would drop their data.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kMistakenNames{
-    {{"start", "start starts start_state s0 p0 d0 d_0 mu mu0 rho rho0 init initial initial_state"},
-     {"terminal", "terminal terminals terminal_states is_terminal terminated done absorbing"},
-     {"discount", "discount discount_factor gamma"},
-     {"horizon", "horizon h"}}};
-
 void check_no_mistaken_names(const NpzReader& file) {
-  for (const auto& [name, mistaken] : kMistakenNames) {
-    if (file.has(name)) continue;
-    const std::vector<std::string_view> others = split(mistaken, ' ');
-    for (const std::string& given : file.names()) {
-      if (std::ranges::find(others, lower_case(given)) == others.end()) continue;
-      file.place().refuse(fmt::format("there is an array {} and no array {}; rename or remove it",
-                                      quote(given), name));
-    }
-  }
+  file.check_not_misnamed(
+      "start", "starts start_state s0 p0 d0 d_0 mu mu0 rho rho0 init initial initial_state");
+  file.check_not_misnamed("terminal",
+                          "terminals terminal_states is_terminal terminated done absorbing");
+  file.check_not_misnamed("discount", "discount_factor gamma");
+  file.check_not_misnamed("horizon", "h");
 }
 
 /// The axes of P and their lengths, from which those of the other arrays follow.
 class Layout {
  public:
-  Layout(const NpzReader& file, const NpyReader& transition) : shape_(transition.shape()) {
+  Layout(const NpzReader& file, const NpyReader& transition, bool actions_first)
+      : shape_(transition.shape()) {
     const std::size_t rank = shape_.size();
-    if (rank < 3 || rank > 5) transition.refuse_shape("[S, A, S]");
-    if (shape_[rank - 3] != shape_[rank - 1]) {
-      transition.refuse_shape(shape_[rank - 2] != shape_[rank - 1]
-                                  ? "[S, A, S]"
-                                  : "[S, A, S]. This looks like [A, S, S], so save "
-                                    "P.swapaxes(-3, -2), and R likewise if it has next states");
+    const std::string expected = actions_first ? "[A, S, S]" : "[S, A, S]";
+    if (rank < 3 || rank > 5) transition.refuse_shape(expected);
+    if (shape_[rank - (actions_first ? 2 : 3)] != shape_[rank - 1]) {
+      const bool swapped = !actions_first && shape_[rank - 2] == shape_[rank - 1];
+      transition.refuse_shape(
+          swapped
+              ? expected + ". This looks like [A, S, S], so give --layout ASS, or set actions_first"
+              : expected);
     }
     if (rank == 4 && file.has("instances") == file.has("steps")) {
       transition.refuse(fmt::format(
@@ -59,6 +51,7 @@ class Layout {
           shape_.front()));
     }
     axes_ = rank == 3 ? "san" : rank == 5 ? "ihsan" : file.has("steps") ? "hsan" : "isan";
+    if (actions_first) axes_.replace(rank - 3, 2, "as");
     if (std::ranges::max(shape_) > kMaxRows)
       transition.refuse_shape(fmt::format("axes of at most {}", kMaxRows));
     const core::ModelShape sizes{length('i'), length('h'), length('s'), length('a')};
@@ -76,6 +69,12 @@ class Layout {
   [[nodiscard]] std::uint32_t length(char letter) const {
     const std::size_t axis = axes_.find(letter);
     return axis == std::string::npos ? 1 : static_cast<std::uint32_t>(shape_[axis]);
+  }
+
+  /// Toolboxes that put the actions first in P keep R as [S, A], or go by the state alone.
+  [[nodiscard]] std::string_view reward_forms() const {
+    if (axes_.ends_with("san")) return "sa san hsa hsan isa isan ihsa ihsan";
+    return length('s') == length('a') ? "s sa asn hasn iasn ihasn" : "s sa as asn hasn iasn ihasn";
   }
 
   /// The one of `forms` that has the shape of `array`, and no axis that P lacks.
@@ -126,7 +125,7 @@ HeldArray read_transitions(const NpzReader& file, NpyReader array, const Layout&
   const std::vector<std::uint32_t> rows(array.shape().begin(), array.shape().end() - 1);
   const auto is_ignored = [&](const Shape& index) {
     model::Point point{layout.axes().starts_with('i') ? static_cast<std::uint32_t>(index[0]) : 0};
-    point[model::kState] = static_cast<std::uint32_t>(index[rows.size() - 2]);
+    point[model::kState] = static_cast<std::uint32_t>(index[layout.axes().find('s')]);
     return ends && ends->at(point) != 0;
   };
 
@@ -148,7 +147,7 @@ HeldArray read_transitions(const NpzReader& file, NpyReader array, const Layout&
 /// R may have a number for every next state, so beside a sparse P this keeps those that are paid.
 HeldArray read_rewards(const NpzReader& file, NpyReader array, const Layout& layout,
                        const ArrayView& transition) {
-  const std::string axes = layout.axes_of(array, "sa san hsa hsan isa isan ihsa ihsan");
+  const std::string axes = layout.axes_of(array, layout.reward_forms());
   if (!axes.ends_with('n') || !transition.indices) return hold(file, std::move(array), axes);
 
   const std::span indices = *transition.indices;
@@ -170,11 +169,11 @@ HeldArray read_rewards(const NpzReader& file, NpyReader array, const Layout& lay
 
 }  // namespace
 
-Mdp load_dense_model(const NpzReader& file) {
+Mdp load_dense_model(const NpzReader& file, bool actions_first) {
   NpyReader p = file.open("P");
   NpyReader r = file.open("R");
   check_no_mistaken_names(file);
-  const Layout layout(file, p);
+  const Layout layout(file, p, actions_first);
   const std::optional<HeldArray> start = read_by_state(file, "start", layout);
   const std::optional<HeldArray> terminal = read_by_state(file, "terminal", layout);
   const HeldArray transition = read_transitions(file, std::move(p), layout, terminal);

@@ -17,17 +17,19 @@
 
 namespace rollcast::io {
 
-enum class Format : std::uint8_t { kCsv, kTsv, kNpy, kNpz };
+enum class Format : std::uint8_t { kCsv, kTsv, kNpy, kNpz, kCassandra };
 
 /// Which of the `accepted` formats a path's extension stands for. Pipes and devices have none, and
 /// are CSV.
 inline Format format_of(const std::filesystem::path& path, std::initializer_list<Format> accepted) {
-  constexpr std::array<std::pair<std::string_view, Format>, 5> kExtensions{
+  constexpr std::array<std::pair<std::string_view, Format>, 7> kExtensions{
       {{".csv", Format::kCsv},
        {".tsv", Format::kTsv},
        {".txt", Format::kCsv},
        {".npy", Format::kNpy},
-       {".npz", Format::kNpz}}};
+       {".npz", Format::kNpz},
+       {".mdp", Format::kCassandra},
+       {".pomdp", Format::kCassandra}}};
   const std::string given = lower_case(path.extension().string());
   std::vector<std::string_view> expected;
   for (const auto& [extension, format] : kExtensions) {

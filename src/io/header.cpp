@@ -56,7 +56,9 @@ Header match(std::string_view line, char delimiter, std::span<const Column> colu
     header.titles.assign(splitter.cells().begin(), splitter.cells().end());
   }
   for (const Column& column : columns) {
-    const auto title = std::ranges::find(header.titles, simplify(column.name), simplify);
+    auto title = std::ranges::find(header.titles, simplify(column.name), simplify);
+    if (title == header.titles.end() && !column.synonym.empty())
+      title = std::ranges::find(header.titles, column.synonym, simplify);
     header.positions.push_back(title == header.titles.end() ? Header::kAbsent
                                                             : title - header.titles.begin());
   }
@@ -87,7 +89,8 @@ void check_extra_titles(const Header& header, std::span<const Column> columns, P
       if (simplify(title) == simplify(name)) {
         place.refuse(fmt::format("the header has two columns named \"{}\"", name));
       }
-      if (header.positions[i] == Header::kAbsent && resembles(title, columns[i])) {
+      if (header.positions[i] == Header::kAbsent && !columns[i].quiet &&
+          resembles(title, columns[i])) {
         place.refuse(fmt::format(
             "the header has {} but no \"{}\"; rename that column if it is meant, or remove it",
             quote(title), name));

@@ -17,6 +17,8 @@ struct Column {
   /// What else people call it, between spaces. In a table that lacks the column, these and near
   /// misses of `name` are refused: ignoring them as extra columns would silently drop their data.
   std::string_view mistaken_names;
+  std::string_view synonym;  ///< Serves if the name is not there.
+  bool quiet = false;        ///< Without the column, no other is suspected of being it.
 };
 
 inline constexpr Column kStepColumn{"step", false, "t h time stage period"};

@@ -1,7 +1,7 @@
 #include "io/labels.hpp"
 
 #include <algorithm>
-#include <charconv>
+#include <functional>
 #include <utility>
 
 #include "io/cells.hpp"
@@ -20,35 +20,65 @@ std::string canonical(std::string_view label) {
 
 }  // namespace
 
+Labels::Key::Key(std::string_view label) : spelling(label) {
+  const bool is_plain = std::ranges::all_of(label, [](char c) { return c > '.' && c <= '~'; });
+  const std::hash<std::string_view> hash_of;
+  hash = static_cast<std::uint32_t>(is_plain ? hash_of(label) : hash_of(canonical(label)));
+}
+
 Labels::Labels(const Names& names, std::uint32_t count) {
-  for (std::uint32_t id = 0; id < count; ++id) {
-    labels_.push_back(names[id]);
-    ids_.try_emplace(canonical(labels_.back()), id);
+  for (std::uint32_t id = 0; id < count; ++id) append(Key(names[id]));
+}
+
+std::size_t Labels::slot_of(const Key& key) const {
+  for (std::size_t slot = home(key.hash);; slot = home(slot + 1)) {
+    const auto [hash, id] = slots_[slot];
+    if (id == kFree) return slot;
+    if (hash == key.hash &&
+        (labels_[id] == key.spelling || canonical(labels_[id]) == canonical(key.spelling)))
+      return slot;
   }
 }
 
-std::uint32_t Labels::add(std::string_view label) {
-  constexpr std::uint32_t kSmall = 1U << 22;
-  std::uint32_t number = kSmall;
-  const char* const stop = std::from_chars(label.data(), label.data() + label.size(), number).ptr;
-  const bool is_plain =
-      stop == label.data() + label.size() && (label.size() == 1 || !label.starts_with('0'));
-  if (!is_plain || number >= kSmall) return add_by_spelling(label);
-  if (number >= by_number_.size()) by_number_.resize(number + 1);
-  if (by_number_[number] == 0) by_number_[number] = add_by_spelling(label) + 1;
-  return by_number_[number] - 1;
+std::uint32_t Labels::add(const Key& key) {
+  const std::uint32_t id = slots_[slot_of(key)].id;
+  return id != kFree ? id : append(key);
 }
 
-std::uint32_t Labels::add_by_spelling(std::string_view label) {
-  const auto [entry, is_new] = ids_.try_emplace(canonical(label), size());
-  if (is_new) labels_.emplace_back(label);
-  return entry->second;
+std::uint32_t Labels::append(const Key& key) {
+  if (2 * labels_.size() >= slots_.size()) {
+    for (const Slot& old : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+      if (old.id == kFree) continue;
+      std::size_t slot = home(old.hash);
+      while (slots_[slot].id != kFree) slot = home(slot + 1);
+      slots_[slot] = old;
+    }
+  }
+  Slot& slot = slots_[slot_of(key)];
+  if (slot.id == kFree) slot = {key.hash, size()};
+  labels_.push_back(key.spelling);
+  return size() - 1;
+}
+
+std::vector<std::uint32_t> Labels::add(std::span<const Key> keys) {
+  constexpr std::size_t kAhead = 16;
+  std::vector<std::uint32_t> ids(keys.size());
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (i + 2 * kAhead < keys.size()) {
+      __builtin_prefetch(&slots_[home(keys[i + 2 * kAhead].hash)]);
+      const std::uint32_t hash = keys[i + kAhead].hash;
+      std::size_t slot = home(hash);
+      while (slots_[slot].id != kFree && slots_[slot].hash != hash) slot = home(slot + 1);
+      if (slots_[slot].id != kFree) __builtin_prefetch(&labels_[slots_[slot].id]);
+    }
+    ids[i] = add(keys[i]);
+  }
+  return ids;
 }
 
 std::optional<std::uint32_t> Labels::find(std::string_view label) const {
-  const auto entry = ids_.find(canonical(label));
-  if (entry == ids_.end()) return std::nullopt;
-  return entry->second;
+  const std::uint32_t id = slots_[slot_of(Key(label))].id;
+  return id != kFree ? std::optional(id) : std::nullopt;
 }
 
 Labels::Numbering Labels::number(std::vector<std::uint32_t> first) const {

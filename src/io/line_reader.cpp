@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstring>
 #include <system_error>
 #include <utility>
 
@@ -10,17 +11,20 @@ namespace rollcast::io {
 LineReader::LineReader(std::filesystem::path path)
     : path_(std::move(path)), file_(path_, std::ios::binary) {
   if (!file_) place().refuse("cannot be opened: " + std::generic_category().message(errno));
+  if (is_regular_file(path_)) static_cast<void>(place().file_size());
   constexpr std::string_view kByteOrderMark = "\uFEFF";
   if (read_more() && buffer_.starts_with(kByteOrderMark)) begin_ = kByteOrderMark.size();
 }
 
+LineReader::LineReader(Place before, std::string text)
+    : path_(*before.file), buffer_(std::move(text)), line_(before.line) {}
+
 std::optional<std::string_view> LineReader::next() {
-  const auto stops = [](char c) { return c == '\n' || c == '\r' || c == '\0'; };
   std::string_view rest;
   std::size_t length = 0;
   for (bool more = true;; more = read_more()) {
     rest = std::string_view(buffer_).substr(begin_);
-    length = std::ranges::find_if(rest, stops) - rest.begin();
+    length = std::strcspn(buffer_.c_str() + begin_, "\r\n");
     // It takes the byte after a CR to tell whether the line ends in CRLF.
     if (!more || length + 1 < rest.size() || length > kMaxLineBytes) break;
   }
@@ -40,6 +44,7 @@ std::optional<std::string_view> LineReader::next() {
 
 bool LineReader::read_more() {
   constexpr std::size_t kChunkBytes = 1U << 16;
+  if (!file_.is_open()) return false;
   buffer_.erase(0, std::exchange(begin_, 0));
   const std::size_t kept = buffer_.size();
   buffer_.resize(kept + kChunkBytes);

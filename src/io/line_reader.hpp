@@ -19,6 +19,8 @@ inline constexpr std::size_t kMaxLineBytes = 1U << 20;
 class LineReader {
  public:
   explicit LineReader(std::filesystem::path path);
+  /// Reads `text`, which follows the line of `before` in its file.
+  LineReader(Place before, std::string text);
 
   /// The next line without its end, valid until the next call.
   [[nodiscard]] std::optional<std::string_view> next();

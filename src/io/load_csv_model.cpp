@@ -15,6 +15,7 @@
 #include "io/row_checks.hpp"
 #include "io/table_reader.hpp"
 #include "io/text.hpp"
+#include "model/checks.hpp"
 
 namespace rollcast::io {
 namespace {
@@ -44,17 +45,59 @@ struct Row {
   bool terminal = false;
 };
 
+constexpr std::uint32_t kStart = ~0U;
+
+/// Rows whose states and actions are still indices into its own keys.
+struct Block {
+  std::vector<Row> rows;
+  std::vector<Labels::Key> states;
+  std::vector<Labels::Key> actions;
+};
+
+/// Returns the index of its key. Rows often have the label of the row before, whose key is `last`.
+std::uint32_t add_key(std::vector<Labels::Key>& keys, std::string_view label,
+                      std::uint32_t last = kStart) {
+  if (last < keys.size() && keys[last].spelling == label) return last;
+  keys.emplace_back(label);
+  return static_cast<std::uint32_t>(keys.size() - 1);
+}
+
+Block parse(TableReader& table) {
+  Block block;
+  for (Row last; table.next_row(); last = block.rows.back()) {
+    const bool is_start = table.blank(kState) && table.blank(kAction);
+    Row row{.line = table.place().line, .state = kStart};
+    if (!is_start) {
+      row.state = add_key(block.states, table.name(kState), last.state);
+      row.action = add_key(block.actions, table.name(kAction), last.action);
+    }
+    row.next_state = add_key(block.states, table.name(kNextState));
+    row.probability = table.probability(kProbability);
+    if (!table.blank(kReward)) row.reward = table.number(kReward);
+    if (!table.blank(kTerminal)) row.terminal = table.flag(kTerminal);
+    if (is_start ? !table.blank(kStep) : table.has(kStep)) row.step = table.index(kStep);
+    if (is_start && (row.reward != 0 || row.terminal || row.step != 0)) {
+      table.place().refuse(
+          "a row with no state or action gives the start, so it cannot have a reward, be "
+          "terminal or have a later step");
+    }
+    block.rows.push_back(row);
+  }
+  return block;
+}
+
 /// Holds the rows until the last one, since only then are the sizes and the numbering known.
 class ModelFile {
  public:
-  explicit ModelFile(std::filesystem::path path) : path_(std::move(path)) {
-    read_rows();
+  ModelFile(std::filesystem::path path, unsigned threads) : path_(std::move(path)) {
+    read_rows(threads);
     steps_ = count_steps(outcomes_, path_);
   }
 
   Mdp build() && {
     MdpBuilder builder = Place{&path_}.blame([&] { return MdpBuilder(states_, actions_, steps_); });
-    builder.name_states(state_names_).name_actions(action_names_);
+    require_room(outcomes_.size(), std::uint64_t{steps_} * states_ * actions_);
+    builder.name_states(state_names_).name_actions(action_names_).reserve(outcomes_.size());
     check_sums();
     find_states_with_rows();
     add_start(builder);
@@ -73,33 +116,37 @@ class ModelFile {
   }
 
  private:
-  void read_rows() {
+  void read_rows(unsigned threads) {
     TableReader table(path_, kColumns);
     has_terminal_column_ = table.has(kTerminal);
     has_step_column_ = table.has(kStep);
     Labels states;
     Labels actions;
-    while (table.next_row()) {
-      const bool is_start = table.blank(kState) && table.blank(kAction);
-      Row row{.line = table.place().line};
-      if (!is_start) {
-        row.state = states.add(table.name(kState));
-        row.action = actions.add(table.name(kAction));
-      }
-      row.next_state = states.add(table.name(kNextState));
-      row.probability = table.probability(kProbability);
-      if (!table.blank(kReward)) row.reward = table.number(kReward);
-      if (!table.blank(kTerminal)) row.terminal = table.flag(kTerminal);
-      if (is_start ? !table.blank(kStep) : has_step_column_) row.step = table.index(kStep);
-      if (is_start && (row.reward != 0 || row.terminal || row.step != 0)) {
-        table.place().refuse(
-            "a row with no state or action gives the start, so it cannot have a reward, be "
-            "terminal or have a later step");
-      }
-      (is_start ? starts_ : outcomes_).push_back(row);
-    }
+    table.for_each_block(threads, [&](TableReader& part) {
+      return [&, block = parse(part)] {
+        require_room(outcomes_.size() + starts_.size() + block.rows.size());
+        const std::vector<std::uint32_t> state_ids = states.add(block.states);
+        const std::vector<std::uint32_t> action_ids = actions.add(block.actions);
+        for (Row row : block.rows) {
+          row.next_state = state_ids[row.next_state];
+          if (row.state == kStart) {
+            starts_.push_back(row);
+            continue;
+          }
+          row.state = state_ids[row.state];
+          row.action = action_ids[row.action];
+          outcomes_.push_back(row);
+        }
+      };
+    });
     if (outcomes_.empty()) place(starts_.front()).refuse("no row has a state and an action");
     renumber(states, actions);
+  }
+
+  void require_room(std::uint64_t outcomes, std::uint64_t pairs = 0) const {
+    Place{&path_}.blame(
+        [&] { model::check_range("the number of rows", outcomes, 0, kMaxOutcomes); });
+    Place{&path_}.require_memory(static_cast<double>(128 * outcomes + 28 * pairs), "the model");
   }
 
   void renumber(const Labels& states, const Labels& actions) {
@@ -219,6 +266,8 @@ class ModelFile {
 
 }  // namespace
 
-Mdp load_csv_model(const std::filesystem::path& path) { return ModelFile(path).build(); }
+Mdp load_csv_model(const std::filesystem::path& path, unsigned threads) {
+  return ModelFile(path, threads).build();
+}
 
 }  // namespace rollcast::io

@@ -12,8 +12,8 @@
 #include <rollcast/io/result_writers.hpp>
 
 #include "io/chunked_file.hpp"
-#include "io/propensities.hpp"
 #include "model/checks.hpp"
+#include "model/propensities.hpp"
 
 namespace rollcast {
 namespace {
@@ -123,7 +123,7 @@ class Run {
   };
 
   Mdp mdp_;
-  io::Propensities propensities_;
+  model::Propensities propensities_;
   std::uint32_t first_env_ = 0;
   std::vector<Episode> under_way_;  ///< [environment]
 };

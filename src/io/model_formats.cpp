@@ -9,21 +9,27 @@
 namespace rollcast {
 namespace {
 
-bool is_npz(const std::filesystem::path& path) {
-  using enum io::Format;
-  return io::format_of(path, {kCsv, kTsv, kNpz}) == kNpz;
+using enum io::Format;
+
+io::Format format_of_model(const std::filesystem::path& path) {
+  return io::format_of(path, {kCsv, kTsv, kNpz, kCassandra});
 }
 
 }  // namespace
 
-Mdp load_mdp(const std::filesystem::path& path) {
-  if (!is_npz(path)) return io::load_csv_model(path);
+Mdp load_mdp(const std::filesystem::path& path, const LoadOptions& options) {
+  const io::Format format = format_of_model(path);
+  if (format == kCassandra) return io::load_cassandra_model(path);
+  if (format != kNpz) return io::load_csv_model(path, options.threads);
   const io::NpzReader file(path);
-  return file.has("row_begin") ? io::load_listed_model(file) : io::load_dense_model(file);
+  return file.has("row_begin") ? io::load_listed_model(file)
+                               : io::load_dense_model(file, options.actions_first);
 }
 
 void save_mdp(const std::filesystem::path& path, const Mdp& mdp) {
-  if (is_npz(path)) return io::save_listed_model(path, mdp);
+  const io::Format format = format_of_model(path);
+  if (format == kCassandra) return io::save_cassandra_model(path, mdp);
+  if (format == kNpz) return io::save_listed_model(path, mdp);
   io::save_csv_model(path, mdp);
 }
 

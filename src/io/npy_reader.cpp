@@ -14,6 +14,7 @@
 #include <rollcast/context.hpp>
 #include <rollcast/error.hpp>
 
+#include "io/place.hpp"
 #include "io/text.hpp"
 
 namespace rollcast::io {
@@ -34,9 +35,7 @@ class FileSource : public ByteSource {
 }  // namespace
 
 NpyReader::NpyReader(const std::filesystem::path& path) : place_(path.string()) {
-  std::error_code error;
-  const std::uint64_t size = std::filesystem::file_size(path, error);
-  if (error) refuse("cannot be opened: " + error.message());
+  const std::uint64_t size = Place{&path}.file_size();
   std::ifstream file(path, std::ios::binary);
   if (!file) refuse("cannot be opened: " + std::generic_category().message(errno));
   source_ = std::make_unique<FileSource>(std::move(file));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <system_error>
 #include <utility>
 
 #include <fmt/core.h>
@@ -54,9 +53,7 @@ std::string list_of(const std::vector<std::string>& names) {
 
 NpzReader::NpzReader(std::filesystem::path path)
     : path_(std::move(path)), archive_(nullptr, zip_discard) {
-  std::error_code error;
-  size_ = std::filesystem::file_size(path_, error);
-  if (error) place().refuse("cannot be opened: " + error.message());
+  size_ = place().file_size();
   int code = 0;
   archive_.reset(zip_open(path_.c_str(), ZIP_RDONLY | ZIP_CHECKCONS, &code));
   if (!archive_) {
@@ -79,6 +76,22 @@ NpzReader::NpzReader(std::filesystem::path path)
 
 bool NpzReader::has(std::string_view name) const {
   return std::ranges::find(names_, name) != names_.end();
+}
+
+void NpzReader::check_not_misnamed(std::string_view name, std::string_view mistaken) const {
+  if (has(name)) return;
+  const std::vector<std::string_view> others = split(mistaken, ' ');
+  for (const std::string& given : names_) {
+    if (lower_case(given) != name && std::ranges::count(others, lower_case(given)) == 0) continue;
+    place().refuse(fmt::format("there is an array {} and no array {}; rename or remove it",
+                               quote(given), name));
+  }
+}
+
+Names NpzReader::names_in(std::string_view name) const {
+  if (!has(name)) return {};
+  NpyReader array = open(name);
+  return array.names(static_cast<std::uint32_t>(element_count(array.shape()).value_or(0)));
 }
 
 NpyReader NpzReader::open(std::string_view name) const {

@@ -24,6 +24,11 @@ class NpzReader {
   [[nodiscard]] bool has(std::string_view name) const;
   /// Refuses a name that is not there.
   [[nodiscard]] NpyReader open(std::string_view name) const;
+  /// The strings of an array; none if it is not there.
+  [[nodiscard]] Names names_in(std::string_view name) const;
+  /// Refuses one of the `mistaken` names, between spaces, in place of an optional array. Ignoring
+  /// it would drop its data.
+  void check_not_misnamed(std::string_view name, std::string_view mistaken) const;
 
   [[nodiscard]] Place place() const { return {&path_}; }
 

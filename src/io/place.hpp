@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string_view>
+#include <system_error>
 
 #include <fmt/core.h>
 
@@ -10,6 +11,8 @@
 #include <rollcast/error.hpp>
 
 namespace rollcast::io {
+
+inline constexpr std::uint64_t kMaxFileBytes = std::uint64_t{1} << 40;
 
 /// Where in a file something is wrong.
 struct Place {
@@ -29,6 +32,16 @@ struct Place {
     } catch (const InvalidArgument& error) {
       refuse(error.what());
     }
+  }
+
+  /// Refuses a file that is not there, or is beyond the limit.
+  [[nodiscard]] std::uint64_t file_size() const {
+    std::error_code error;
+    const std::uint64_t size = std::filesystem::file_size(*file, error);
+    if (error) refuse("cannot be opened: " + error.message());
+    if (size > kMaxFileBytes)
+      refuse(fmt::format("the file has {} bytes; expected at most 1 TiB", size));
+    return size;
   }
 
   /// A small compressed file can claim more than any host holds.

@@ -12,6 +12,8 @@
 namespace rollcast::io {
 namespace {
 
+constexpr std::string_view kProbability = "a number from 0 to 1, such as 0.25, 1/4 or 25%";
+
 LineReader open_table(const std::filesystem::path& path) {
   format_of(path, {Format::kCsv, Format::kTsv});  // Refuses the extensions of other formats.
   return LineReader(path);
@@ -48,11 +50,15 @@ bool TableReader::next_row() {
     has_rows_ = true;
     return true;
   }
-  if (!has_rows_) previous.refuse("no rows follow the header");
+  if (!is_block_) check_whole(previous);
+  return false;
+}
+
+void TableReader::check_whole(Place last) const {
+  if (!has_rows_) last.refuse("no rows follow the header");
   // Semicolons come from the countries where 1.234 is over a thousand.
   check_mark(point_, comma_, header_.delimiter != ';');
   check_mark(comma_, point_, false);
-  return false;
 }
 
 bool TableReader::split_row() {
@@ -101,11 +107,15 @@ double TableReader::number(std::size_t column) {
 }
 
 double TableReader::probability(std::size_t column) {
+  const double value = fraction(column);
+  if (value < 0 || value > 1 + model::kSumTolerance) refuse_cell(column, kProbability);
+  return value;
+}
+
+double TableReader::fraction(std::size_t column) {
   auto number = parse_number(text(column));
-  if (!number || number->value < 0 || number->value > 1 + model::kSumTolerance) {
-    refuse_cell(column, "a number from 0 to 1, such as 0.25, 1/4 or 25%");
-  }
-  number->ambiguous = false;  // No probability is in the thousands.
+  if (!number) refuse_cell(column, kProbability);
+  number->ambiguous = false;
   note_mark(*number, column);
   return number->value;
 }

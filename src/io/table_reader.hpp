@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -30,6 +31,11 @@ class TableReader {
   /// Moves to the next row with data. Some checks come only at the end, so read until it is false.
   [[nodiscard]] bool next_row();
 
+  /// Reads all rows, on up to `threads` threads. `parse` goes through the rows of one block, and
+  /// returns what to do with them. That is then done for one block after another.
+  using Parse = std::function<std::function<void()>(TableReader& block)>;
+  void for_each_block(unsigned threads, const Parse& parse);
+
   [[nodiscard]] Place place() const { return row_place_; }
   [[nodiscard]] bool has(std::size_t column) const {
     return header_.positions[column] != Header::kAbsent;
@@ -41,6 +47,8 @@ class TableReader {
   [[nodiscard]] std::string_view name(std::size_t column) const;
   [[nodiscard]] double number(std::size_t column);
   [[nodiscard]] double probability(std::size_t column);
+  /// A number that is never in the thousands. The caller checks its range.
+  [[nodiscard]] double fraction(std::size_t column);
   [[nodiscard]] bool flag(std::size_t column) const;
   [[nodiscard]] std::uint32_t index(std::size_t column) const;
   /// The id of one of a model's `labels`.
@@ -54,6 +62,13 @@ class TableReader {
     std::string doubted_text;
   };
 
+  /// For a block of the rows of `whole`, after line `line`.
+  TableReader(const TableReader& whole, std::uint64_t line, std::string text);
+  /// Whole rows, about as many as stay in the cache; empty at the end.
+  [[nodiscard]] std::string next_block();
+  void take_in(const TableReader& block);
+  void check_whole(Place last) const;
+
   [[nodiscard]] bool split_row();
   [[nodiscard]] bool row_has_data() const;
   [[nodiscard]] std::string_view text(std::size_t column) const;
@@ -66,6 +81,7 @@ class TableReader {
   Header header_;
   CsvSplitter splitter_;
   Place row_place_;
+  bool is_block_ = false;
   bool has_rows_ = false;
   Mark point_;
   Mark comma_;

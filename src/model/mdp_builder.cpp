@@ -59,6 +59,11 @@ MdpBuilder& MdpBuilder::observe(std::uint32_t observations, Names names) {
   return set_info(std::move(info));
 }
 
+MdpBuilder& MdpBuilder::reserve(std::size_t outcomes) {
+  added_.reserve(outcomes);
+  return *this;
+}
+
 MdpBuilder& MdpBuilder::add(std::uint32_t state, std::uint32_t action, const Outcome& outcome,
                             std::uint32_t step) {
   const std::uint32_t row = row_of(state, action, step);

@@ -1,5 +1,4 @@
 #include <limits>
-#include <numeric>
 #include <utility>
 
 #include <fmt/core.h>
@@ -10,7 +9,7 @@
 #include <rollcast/error.hpp>
 #include <rollcast/mdp_builder.hpp>
 
-#include "model/validation.hpp"
+#include "model/stand_in.hpp"
 
 namespace rollcast {
 
@@ -43,17 +42,7 @@ Mdp detail::stand_in(std::int64_t cells, std::int64_t actions, std::int64_t hori
   info.shape.states = checked("cells()", cells, kMaxRows / info.shape.actions);
   const std::uint32_t steps =
       checked("horizon()", horizon, std::numeric_limits<std::uint32_t>::max());
-  const std::size_t rows = info.shape.rows();
-  Context::reference().require_memory(64.0 * static_cast<double>(rows), "the environment's cells");
-  ModelLists lists{.row_begin = std::vector<std::uint32_t>(rows + 1),
-                   .probability = std::vector(rows, 1.0),
-                   .entry = std::vector(rows, core::kTerminalBit),
-                   .reward = std::vector(rows, 0.0),
-                   .start_begin = {0, 1},
-                   .start_state = {0},
-                   .start_probability = {1}};
-  std::iota(lists.row_begin.begin(), lists.row_begin.end(), 0U);
-  return model::checked_mdp(std::move(info), std::move(lists)).with_horizon(steps);
+  return model::stand_in(std::move(info)).with_horizon(steps);
 }
 
 }  // namespace rollcast

@@ -4,6 +4,7 @@ import csv
 import json
 import math
 import os
+import resource
 import shutil
 import subprocess
 import tempfile
@@ -18,9 +19,9 @@ home,bus,home,0.5,-1,0
 """
 
 
-def run(*arguments):
+def run(*arguments, **settings):
     command = [os.environ["ROLLCAST"], *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
+    return subprocess.run(command, capture_output=True, text=True, check=False, **settings)
 
 
 def results(*arguments):
@@ -227,6 +228,52 @@ class Commands(unittest.TestCase):
         self.assertAlmostEqual(seen["mean_return"], -99, delta=1)
         self.assertAlmostEqual(results("dagger", "mountaincar")["value"], -99, delta=1)
 
+    def test_a_log_is_evaluated_fitted_and_cloned(self):
+        log, policy = self.out.with_name("log.npz"), self.out.with_name("policy.csv")
+        results("rollout", self.model, "--envs", 200, "--steps", 100, "--out", log)
+        fitted = results("fit", log, "--out", self.out, "--save-policy", policy)
+        self.assertEqual((fitted["states"], fitted["actions"]), (2, 2))
+        self.assertAlmostEqual(fitted["value"], -2, delta=0.1)
+        self.assertAlmostEqual(results("solve", self.out)["value"], fitted["value"])
+
+        seen = results("ope", log, "--policy", policy, "--model", self.model)
+        self.assertAlmostEqual(seen["exact_value"], -2)
+        self.assertEqual(seen["estimates"], results("ope", log, "--policy", policy)["estimates"])
+        self.assertEqual(len(seen["estimates"]), 6)
+        self.assertAlmostEqual(seen["estimates"]["doubly_robust"]["value"], -2, delta=0.15)
+
+        results("rollout", self.model, "--policy", policy, "--steps", 5, "--out", self.out)
+        self.assertAlmostEqual(results("clone", self.model, "--from", self.out)["value"], -2)
+        self.assertEqual(results("clone", "--from", self.out)["labels"], 5 * 1024)
+        refused = results("ope", self.out, "--model", self.model)
+        self.assertFalse(refused["supported"])
+        self.assertIsNone(refused["estimates"]["importance_sampling"]["value"])
+
+    def test_convert_goes_round_the_formats(self):
+        source = "gridworld"
+        for name in ["a.mdp", "b.npz", "c.csv", "d.pomdp"]:
+            results("convert", source, "--out", source := self.out.with_name(name))
+        self.assertAlmostEqual(results("solve", source, "--discount", 0.9)["value"], 7.29)
+
+    def test_what_cannot_fit_is_refused_under_a_cap_on_memory(self):
+        def cap():
+            resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
+
+        dense, cut = self.out.with_name("dense.mdp"), self.out.with_name("cut.npz")
+        dense.write_text("states: 10000 actions: 2 T: * uniform")
+        results("convert", "taxi", "--out", cut)
+        cut.write_bytes(cut.read_bytes()[:5000])
+        for arguments, cause in [
+            (("solve", dense), "allows 1.00 GB"),
+            (("solve", cut), "whole archive"),
+            (("rollout", "taxi", "--envs", "1e8"), "allows 1.00 GB"),
+            (("solve", "garnet:states=1e7", "--discount", 0.9), "allows 1.00 GB"),
+        ]:
+            with self.subTest(arguments):
+                done = run(*arguments, "--threads", 2, preexec_fn=cap)
+                self.assertEqual(done.returncode, 2, done.stderr)
+                self.assertIn(cause, done.stderr)
+
     def test_bad_input_exits_with_2_and_names_the_cause(self):
         for arguments, cause in [
             (("solve", "missing.csv"), "missing.csv"),
@@ -257,21 +304,31 @@ class Commands(unittest.TestCase):
 
 @unittest.skipUnless(DATA, "ROLLCAST_DATA is not set")
 class ReferenceModels(unittest.TestCase):
-    def test_every_csv_model_has_its_reference_values(self):
+    def test_every_model_has_its_reference_values(self):
         expected = json.loads(Path(DATA, "expected.json").read_text())
-        models = {n: e for n, e in expected.items() if n.endswith(".csv") and "states" in e}
-        self.assertGreaterEqual(len(models), 7)
+        models = {n: e for n, e in expected.items() if "states" in e}
+        self.assertGreaterEqual(len(models), 18)
         for name, entry in models.items():
             for kind, option in [("discounted", "discount"), ("finite_horizon", "horizon")]:
                 with self.subTest(name=name, kind=kind):
-                    self.check_values(
-                        entry[kind], Path(DATA, name), f"--{option}={entry[kind][option]}"
-                    )
+                    settings = {"discount": 1, option: entry[kind][option]}
+                    options = [f"--{key}={value}" for key, value in settings.items()]
+                    self.check_values(entry[kind], Path(DATA, name), *options)
+
+    def test_cassandras_files_survive_a_round_trip(self):
+        with tempfile.TemporaryDirectory() as folder:
+            for source in Path(DATA, "cassandra").iterdir():
+                with self.subTest(source.name):
+                    results("convert", source, "--out", Path(folder, "a.npz"))
+                    results("convert", Path(folder, "a.npz"), "--out", Path(folder, "b.pomdp"))
+                    value = results("solve", Path(folder, "b.pomdp"))["value"]
+                    self.assertAlmostEqual(value, results("solve", source)["value"], delta=1e-8)
 
     def check_values(self, expected, *model):
         self.assertAlmostEqual(results("solve", *model)["value"], expected["optimal"], delta=1e-8)
         for policy, key in [("optimal", "optimal"), ("uniform", "uniform_random")]:
-            seen, value = results("evaluate", *model, "--policy", policy), expected[key]
+            seen = results("evaluate", *model, "--policy", policy, "--episodes", 20_000)
+            value = expected[key]
             self.assertAlmostEqual(seen["exact_value"], value, delta=1e-8)
             margin = 4 * seen["standard_error"] + 1e-6 * max(1, abs(value))
             self.assertAlmostEqual(seen["mean_return"], value, delta=margin)

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <rollcast/arrays.hpp>
 #include <rollcast/io.hpp>
 #include <rollcast/mdp_builder.hpp>
 #include <rollcast/simulate.hpp>
@@ -117,7 +118,7 @@ TEST_F(DenseModel, MustSayWhatALeadingAxisIs) {
 
 TEST_F(DenseModel, RefusesWrongShapesByTheirCause) {
   EXPECT_THAT(loading({{"P", npy("1, 2, 2", {0.25, 0.75, 0, 1})}}),
-              IsRefused("m.npz, array P", "[1, 2, 2]", "[A, S, S]", "swapaxes"));
+              IsRefused("m.npz, array P", "[1, 2, 2]", "[A, S, S]", "--layout ASS"));
   EXPECT_THAT(loading({{"R", npy("1, 2", {3, -2})}}), IsRefused("array R", "[2, 1] or [2, 1, 2]"));
   EXPECT_THAT(loading({{"terminal", npy("1,", {1})}}), IsRefused("array terminal", "expected [2]"));
   EXPECT_THAT(loading({{"P", npy("0, 1, 0", {})}}), IsRefused("states is 0"));
@@ -174,6 +175,20 @@ TEST_F(IcuSepsis, HasItsKnownValuesExactlyAndBySampling) {
     const Estimate sampled = estimate(context, mdp, policy, {.episodes = 1'000'000});
     EXPECT_LT(sampled.standard_error, 5e-4);
     EXPECT_NEAR(sampled.mean_return, value, 4 * sampled.standard_error);
+  }
+}
+
+TEST_F(DenseModel, ReadsActionsFirstWhenToldTo) {
+  const std::vector<double> p{0, 1, 1, 0, 0.25, 0.75, 0, 1, 1, 0, 1, 0};
+  const std::vector<double> by_action{1, 2, 3, 4, 5, 6};
+  const std::vector<double> by_next{0, 1, 2, 3, 4, 8, 0, 0, 0, 0, 0, 0};
+  for (const auto& [r, reward] : {std::pair(npy("2, 3", by_action), 2.0),
+                                  {npy("3, 2", by_action), 3},
+                                  {npy("3, 2, 2", by_next), 7}}) {
+    write_npz(path("m.npz"), {{"P", npy("3, 2, 2", p)}, {"R", r}});
+    const Mdp mdp = load_mdp(path("m.npz"), {.actions_first = true});
+    EXPECT_EQ(next_state_probabilities(mdp, 0, 1), (std::vector{0.25, 0.75}));
+    EXPECT_EQ(expected_reward(mdp, 0, 1), reward);
   }
 }
 

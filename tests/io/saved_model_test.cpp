@@ -72,6 +72,12 @@ TEST_F(SavedModel, IsNoCsvIfThatWouldLoseSomething) {
               IsRefused("noise", ".npz"));
   EXPECT_THAT(saving(MdpBuilder(1, 1).observe(2).add(0, 0, {}).build()),
               IsRefused("observations", ".npz"));
+  const Mdp loop = MdpBuilder(1, 1).add(0, 0, {}).build();
+  EXPECT_THAT(saving(loop.with_discount(0.9)), IsRefused("a discount", "--discount 1"));
+  EXPECT_THAT(saving(loop.with_horizon(9)), IsRefused("a horizon", "--horizon none"));
+  EXPECT_THAT(saving(MdpBuilder(1, 2).add(0, 0, {}).build()), IsRefused("action 1"));
+  EXPECT_THAT(saving(MdpBuilder(1, 1).name_states(Names({" a"})).add(0, 0, {}).build()),
+              IsRefused("the name"));
   EXPECT_THAT(saving(every_field()), IsRefused("2 instances", ".npz"));
   EXPECT_EQ(count_files(), 0);
 }

@@ -7,7 +7,7 @@
 #include <rollcast/mdp.hpp>
 #include <rollcast/policy.hpp>
 
-namespace rollcast::io {
+namespace rollcast::model {
 
 /// Looks up the probability with which a policy takes an action, without going through the others.
 class Propensities {
@@ -43,4 +43,4 @@ class Propensities {
   std::vector<std::uint32_t> available_;
 };
 
-}  // namespace rollcast::io
+}  // namespace rollcast::model

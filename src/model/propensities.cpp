@@ -1,10 +1,10 @@
-#include "io/propensities.hpp"
+#include "model/propensities.hpp"
 
 #include <utility>
 
 #include <rollcast/detail/model_data.hpp>
 
-namespace rollcast::io {
+namespace rollcast::model {
 
 Propensities::Propensities(const Mdp& mdp, Policy policy)
     : policy_(std::move(policy)), view_(policy_.view()), shape_(mdp.data().info().shape) {
@@ -17,4 +17,4 @@ Propensities::Propensities(const Mdp& mdp, Policy policy)
   }
 }
 
-}  // namespace rollcast::io
+}  // namespace rollcast::model

@@ -1,0 +1,28 @@
+#include "model/stand_in.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "model/validation.hpp"
+
+namespace rollcast::model {
+
+Mdp stand_in(detail::ModelInfo info, const std::vector<bool>& acts) {
+  check_sizes(info);
+  const std::size_t rows = info.shape.rows();
+  Context::reference().require_memory(64.0 * static_cast<double>(rows),
+                                      "a table of the states and actions");
+  const auto first = static_cast<std::uint32_t>(std::ranges::find(acts, true) - acts.begin());
+  detail::ModelLists lists{
+      .row_begin = {0}, .start_begin = {0, 1}, .start_state = {first}, .start_probability = {1}};
+  for (std::size_t row = 0; row < rows; ++row) {
+    lists.row_begin.push_back(lists.row_begin.back() +
+                              (acts.empty() || acts[row / info.shape.actions] ? 1 : 0));
+  }
+  lists.probability.assign(lists.row_begin.back(), 1);
+  lists.entry.assign(lists.row_begin.back(), core::kTerminalBit);
+  lists.reward.assign(lists.row_begin.back(), 0);
+  return checked_mdp(std::move(info), std::move(lists));
+}
+
+}  // namespace rollcast::model
