@@ -101,7 +101,7 @@ void read_csv_log(LogRows& to, const LoadLogOptions& options) {
   Labels instances;
   table.for_each_block(options.threads, [&](TableReader& part) {
     return [&, block = parse(part, to)] {
-      to.require_room_for(to.rows.size() + block.rows.size());
+      to.require_room_for(table.foresee(to.rows.size() + block.rows.size()));
       const auto state_ids = to.states.add(block.states);
       const auto action_ids = to.actions.add(block.actions);
       const auto episode_ids = episodes.add(block.episodes);

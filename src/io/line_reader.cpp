@@ -11,7 +11,7 @@ namespace rollcast::io {
 LineReader::LineReader(std::filesystem::path path)
     : path_(std::move(path)), file_(path_, std::ios::binary) {
   if (!file_) place().refuse("cannot be opened: " + std::generic_category().message(errno));
-  if (is_regular_file(path_)) static_cast<void>(place().file_size());
+  if (is_regular_file(path_)) size_ = place().file_size();
   constexpr std::string_view kByteOrderMark = "\uFEFF";
   if (read_more() && buffer_.starts_with(kByteOrderMark)) begin_ = kByteOrderMark.size();
 }
@@ -42,6 +42,10 @@ std::optional<std::string_view> LineReader::next() {
   return rest.substr(0, length);
 }
 
+double LineReader::share_read() const {
+  return taken_ < size_ ? static_cast<double>(taken_) / static_cast<double>(size_) : 1;
+}
+
 bool LineReader::read_more() {
   constexpr std::size_t kChunkBytes = 1U << 16;
   if (!file_.is_open()) return false;
@@ -51,6 +55,7 @@ bool LineReader::read_more() {
   file_.read(buffer_.data() + kept, kChunkBytes);
   if (file_.bad()) place().refuse("cannot be read: " + std::generic_category().message(errno));
   buffer_.resize(kept + file_.gcount());
+  taken_ += file_.gcount();
   return buffer_.size() > kept;
 }
 

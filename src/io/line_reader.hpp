@@ -28,6 +28,9 @@ class LineReader {
   /// The line that `next` last returned.
   [[nodiscard]] Place place() const { return {&path_, line_}; }
 
+  /// About how much of the file has been read; 1 if its size is not known.
+  [[nodiscard]] double share_read() const;
+
  private:
   bool read_more();
 
@@ -36,6 +39,8 @@ class LineReader {
   std::string buffer_;
   std::size_t begin_ = 0;  ///< The first byte of `buffer_` that has not been returned.
   std::uint64_t line_ = 0;
+  std::uint64_t size_ = 0;
+  std::uint64_t taken_ = 0;  ///< The bytes that have come into `buffer_`.
 };
 
 }  // namespace rollcast::io

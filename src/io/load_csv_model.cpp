@@ -124,7 +124,7 @@ class ModelFile {
     Labels actions;
     table.for_each_block(threads, [&](TableReader& part) {
       return [&, block = parse(part)] {
-        require_room(outcomes_.size() + starts_.size() + block.rows.size());
+        require_room(table.foresee(outcomes_.size() + starts_.size() + block.rows.size()));
         const std::vector<std::uint32_t> state_ids = states.add(block.states);
         const std::vector<std::uint32_t> action_ids = actions.add(block.actions);
         for (Row row : block.rows) {

@@ -36,6 +36,11 @@ class TableReader {
   using Parse = std::function<std::function<void()>(TableReader& block)>;
   void for_each_block(unsigned threads, const Parse& parse);
 
+  /// The rows of the whole file, if it goes on as it has for these.
+  [[nodiscard]] std::uint64_t foresee(std::uint64_t rows) const {
+    return static_cast<std::uint64_t>(static_cast<double>(rows) / lines_.share_read());
+  }
+
   [[nodiscard]] Place place() const { return row_place_; }
   [[nodiscard]] bool has(std::size_t column) const {
     return header_.positions[column] != Header::kAbsent;
