@@ -16,5 +16,7 @@ target_compile_options(rollcast_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>"
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion>"
   "$<$<COMPILE_LANGUAGE:CXX>:-Wno-sign-conversion;-Wno-missing-field-initializers>"
+  # Clang warns of what libstdc++ 12 calls inside its own stable_sort.
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>"
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${ROLLCAST_WERROR}>>:-Werror>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")

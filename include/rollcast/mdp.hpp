@@ -76,6 +76,9 @@ class Mdp {
   /// The probability of starting in each state.
   [[nodiscard]] std::vector<double> start(std::uint32_t instance = 0) const;
 
+  /// Whether it has states and actions to make policies for, and no true dynamics.
+  [[nodiscard]] bool stands_in() const;
+
   [[nodiscard]] const Names& state_names() const;
   [[nodiscard]] const Names& action_names() const;
   [[nodiscard]] const Names& observation_names() const;

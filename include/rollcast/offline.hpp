@@ -35,10 +35,13 @@ struct OffPolicyResult {
   /// False if the policy takes actions that the logging policy does not. Every estimate is then
   /// NaN.
   bool supported = true;
-  /// Hold whether it is supported or not, each with about 97.5% confidence, if no reward lies
-  /// beyond those in the log. They may be infinite.
+  /// Hold whether it is supported or not, each with about 97.5% confidence, if every reward
+  /// lies in the range below. They may be infinite.
   double lower_bound = 0;
   double upper_bound = 0;
+  /// Of the log's rewards, and of the model's if it has one.
+  double lowest_reward = 0;
+  double highest_reward = 0;
 
   std::uint64_t episodes = 0;  ///< That the estimates are from.
   std::uint64_t steps = 0;

@@ -94,6 +94,8 @@ Report run_ope(const Arguments& given) {
   report.fields.update({{"supported", result.supported},
                         {"lower_bound", result.lower_bound},
                         {"upper_bound", result.upper_bound},
+                        {"lowest_reward", result.lowest_reward},
+                        {"highest_reward", result.highest_reward},
                         {"episodes", result.episodes},
                         {"effective_sample_size", result.effective_sample_size}});
   add_speed(report, Backend::kCpu, watch.seconds(), result.steps);
@@ -107,15 +109,19 @@ Report run_fit(const Arguments& given) {
   const Logged logged(given, given.model, {});
   Stopwatch watch;
   const Fit fitted = watch.time([&] { return fit(logged.context, logged.log, given.offline.fit); });
+  Report report = logged.report();
   if (!given.out.empty()) {
     // The horizon and the discount are the question, and no part of what was fitted.
     const bool holds_all =
         strcasecmp(std::filesystem::path(given.out).extension().c_str(), ".npz") == 0;
     save_mdp(given.out, holds_all ? fitted.mdp : fitted.mdp.with_horizon({}).with_discount(1));
+    if (!holds_all && (fitted.mdp.horizon() || fitted.mdp.discount() < 1)) {
+      report.picture =
+          "The saved model has no horizon or discount: give them again, or save a .npz.\n";
+    }
   }
   if (!policy_path.empty()) save_policy(policy_path, logged.log.tables, fitted.policy);
 
-  Report report = logged.report();
   report.fields.update({{"states", fitted.mdp.states()},
                         {"actions", fitted.mdp.actions()},
                         {"episodes", logged.log.episodes.size()},

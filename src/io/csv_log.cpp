@@ -32,7 +32,8 @@ enum : std::uint8_t {
 
 std::array<Column, kColumnCount> columns_for(const LoadLogOptions& options) {
   const auto quiet = [](std::string_view name) { return Column{.name = name, .quiet = true}; };
-  return {Column{"episode", false, "ep trajectory trajectoryid traj trial"},
+  return {Column{"episode", false,
+                 "ep trajectory trajectoryid traj trial patient patientid subject session"},
           kStepColumn,
           Column{"state", false, "s obs observation"},
           Column{.name = "action", .required = true, .mistaken_names = "a", .synonym = "arm"},

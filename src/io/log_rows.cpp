@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -57,6 +59,39 @@ Ending ending_of(const LogRows& log, const Row& last) {
   return last.truncated ? Ending::kTruncated : Ending::kUnfinished;
 }
 
+bool can_end(const core::ModelView& model, const LoggedStep& taken, std::size_t step) {
+  const core::Range outcomes = model.outcomes(
+      model.first_row(0, static_cast<std::uint32_t>(step), taken.state) + taken.action);
+  for (std::uint32_t i = outcomes.begin; i < outcomes.end; ++i) {
+    if (model.terminal(i)) return true;
+  }
+  return false;
+}
+
+/// Without flags, an episode was cut if the model cannot end there; or if lengths pile up at its
+/// own, the longest, and others go on from its last state.
+void find_cuts(Log& log) {
+  const std::size_t longest = std::ranges::max(log.episodes, {}, &LoggedEpisode::length).length;
+  const auto count = [&](std::size_t length) {
+    return std::ranges::count(log.episodes, length, &LoggedEpisode::length);
+  };
+  const bool piles_up = count(longest) > 2 * count(longest - 1) + 4;
+  std::vector<bool> goes_on(log.tables.states());
+  log.for_each_episode([&](const LoggedEpisode& /*episode*/, std::span<const LoggedStep> steps) {
+    for (const LoggedStep& taken : steps.first(steps.size() - 1)) goes_on[taken.state] = true;
+  });
+  const core::ModelView model = log.tables.view();
+  std::size_t end = 0;
+  for (LoggedEpisode& episode : log.episodes) {
+    const LoggedStep& last = log.steps[(end += episode.length) - 1];
+    const std::size_t step = std::min<std::size_t>(episode.length, model.steps) - 1;
+    if (!can_end(model, last, step) ||
+        (piles_up && episode.length == longest && goes_on[last.state])) {
+      episode.ending = Ending::kTruncated;
+    }
+  }
+}
+
 }  // namespace
 
 void LogRows::refuse(const Row& row, const std::string& cause) const {
@@ -89,6 +124,9 @@ Log assemble(LogRows log, const Mdp& tables) {
   made.steps.reserve(rows.size());
   const core::ModelView view = tables.view();
   std::unordered_map<std::uint32_t, std::uint64_t> clocks;  // Of each environment.
+  // In a window of steps, only an environment's last episode can be unfinished.
+  std::unordered_set<std::uint32_t> stopped;
+  bool is_window = true;
   for (std::size_t i = 0, begin = 0; i < rows.size(); ++i) {
     const Row& row = rows[i];
     if (i > begin) {
@@ -109,10 +147,15 @@ Log assemble(LogRows log, const Mdp& tables) {
     if (i + 1 < rows.size() && rows[i + 1].episode == row.episode) continue;
     LoggedEpisode& episode =
         made.episodes.emplace_back(LoggedEpisode{i + 1 - begin, ending_of(log, row)});
-    if (log.has_env)
+    if (log.has_env) {
       episode.delay = std::exchange(clocks[row.env], clocks[row.env] + episode.length);
+      is_window = is_window && !stopped.contains(row.env);
+      if (episode.ending == Ending::kUnfinished) stopped.insert(row.env);
+    }
     begin = i + 1;
   }
+  for (LoggedEpisode& episode : made.episodes) episode.delay = is_window ? episode.delay : 0;
+  if (!log.has_flags) find_cuts(made);
   return made;
 }
 

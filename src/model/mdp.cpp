@@ -34,6 +34,7 @@ std::uint32_t Mdp::steps() const { return data_->info().shape.steps; }
 std::uint32_t Mdp::observations() const { return data_->info().shape.observations; }
 std::uint64_t Mdp::first_instance() const { return data_->info().shape.first_instance; }
 std::size_t Mdp::outcome_count() const { return data_->outcome_count(); }
+bool Mdp::stands_in() const { return data_->info().stands_in; }
 const Names& Mdp::state_names() const { return data_->info().state_names; }
 const Names& Mdp::action_names() const { return data_->info().action_names; }
 const Names& Mdp::observation_names() const { return data_->info().observation_names; }

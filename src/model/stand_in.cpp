@@ -9,6 +9,7 @@ namespace rollcast::model {
 
 Mdp stand_in(detail::ModelInfo info, const std::vector<bool>& acts) {
   check_sizes(info);
+  info.stands_in = true;
   const std::size_t rows = info.shape.rows();
   Context::reference().require_memory(64.0 * static_cast<double>(rows),
                                       "a table of the states and actions");

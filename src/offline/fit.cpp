@@ -30,6 +30,7 @@ class Fitter {
       throw InvalidArgument(
           "the model has a table for each step; expected one table, as a fitted model has");
     }
+    offline::require_room_for_values(tables_, episodes_, tables_.states(), 1);
     for (const std::uint32_t state : tallies_.states()) logged_[state] = true;
     std::erase_if(episodes_, [&](const offline::Episode& episode) {
       return !logged_[episode.steps.front().state];

@@ -36,6 +36,8 @@ void use_fitted_models(const Context& context, const Sample& sample, OffPolicyRe
   constexpr double kMostGuesses = 0.05;
   const Tallies tallies(sample.episodes);
   const std::vector<std::uint32_t> numbers = number_logged_states(tallies, sample.tables.states());
+  require_room_for_values(sample.tables, sample.episodes, numbers.back(),
+                          std::min<unsigned>(context.threads(), Tallies::kFolds + 1));
   const std::size_t episodes = sample.episodes.size();
   std::vector<double> corrected(episodes);
   std::vector<double> without(std::min<std::size_t>(Tallies::kFolds, episodes));

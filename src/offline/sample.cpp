@@ -5,6 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include <fmt/core.h>
+
 #include <rollcast/error.hpp>
 
 #include "model/checks.hpp"
@@ -48,6 +50,17 @@ std::uint32_t longest(std::span<const Episode> episodes) {
   std::size_t most = 0;
   for (const Episode& episode : episodes) most = std::max(most, episode.steps.size());
   return static_cast<std::uint32_t>(most);
+}
+
+void require_room_for_values(const Mdp& tables, std::span<const Episode> episodes,
+                             std::uint32_t states, unsigned copies) {
+  constexpr double kBytesPerValue = 16;
+  const std::uint32_t steps =
+      tables.horizon().value_or(tables.discount() < 1 ? 1 : longest(episodes));
+  Context::reference().require_memory(
+      kBytesPerValue * copies * steps * states,
+      fmt::format("a value for each of {} steps, which a discount and no horizon would spare,",
+                  steps));
 }
 
 Sample::Sample(const Log& log, const Policy& policy)

@@ -22,6 +22,10 @@ struct Episode {
 [[nodiscard]] std::vector<Episode> episodes_of(const Log& log);
 [[nodiscard]] std::uint32_t longest(std::span<const Episode> episodes);
 
+/// Refuses `copies` tables of a value for each step and state, if they do not fit in memory.
+void require_room_for_values(const Mdp& tables, std::span<const Episode> episodes,
+                             std::uint32_t states, unsigned copies);
+
 /// The episodes that estimates are from, with their ratios.
 class Sample {
  public:

@@ -90,32 +90,51 @@ std::string find_unlogged_action(const Sample& sample) {
 
 /// A ratio's mean is the chance that the target picks an action that could have been logged.
 std::string find_missing_mass(const Sample& sample) {
+  constexpr double kRounding = 0.005;  // Of a propensity with two digits.
   std::vector<double> ratios;
+  double slack = 0;
   for_each_reached(sample, [&](const Episode& episode, std::uint32_t step) {
     ratios.push_back(episode.ratios[step]);
+    const double propensity = episode.steps[step].propensity;
+    if (std::abs(std::remainder(propensity, 2 * kRounding)) < 1e-7)
+      slack += ratios.back() * kRounding / std::max(propensity - kRounding, kRounding);
   });
   const OffPolicyEstimate mean = mean_of(ratios);
   // The second term keeps a few equal ratios from passing for proof.
   const double error =
       std::sqrt(mean.standard_error * mean.standard_error + 1 / static_cast<double>(ratios.size()));
-  const bool missing = 1 - mean.value > 5 * error;
+  const bool missing = 1 - mean.value > 5 * error + slack / static_cast<double>(ratios.size());
   if (!missing) return "";
   return fmt::format("about {:.2g}% of the policy's actions are ones that the log does not show",
                      100 * (1 - mean.value));
 }
 
-/// The most that `sign` x a return can be, with rewards like those in the log.
-double extreme_return(const Sample& sample, double sign) {
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+/// The most that `sign` x a reward is, in the log and in the model.
+struct ExtremeRewards {
   double going_on = -kInfinity;
   double any = -kInfinity;
-  for (const Episode& episode : sample.episodes) {
-    for (const LoggedStep& taken : episode.steps) {
-      any = std::max(any, sign * taken.reward);
-      if (!episode.terminated || &taken != &episode.steps.back())
-        going_on = std::max(going_on, sign * taken.reward);
+
+  ExtremeRewards(const Sample& sample, double sign) {
+    const auto add = [&](double reward, bool ends) {
+      any = std::max(any, sign * reward);
+      if (!ends) going_on = std::max(going_on, sign * reward);
+    };
+    for (const Episode& episode : sample.episodes) {
+      for (const LoggedStep& taken : episode.steps)
+        add(taken.reward, episode.terminated && &taken == &episode.steps.back());
     }
+    if (sample.tables.stands_in()) return;
+    const core::ModelView model = sample.tables.view();
+    for (std::uint32_t i = 0; i < sample.tables.outcome_count(); ++i)
+      add(model.reward[i], model.terminal(i));
   }
+};
+
+/// The most that a return can be, with such rewards.
+double extreme_return(const Sample& sample, ExtremeRewards rewards) {
+  const auto [going_on, any] = rewards;
   // The best episode is as short or as long as can be.
   const double before_last =
       sample.tables.horizon() ? sample.tables.horizon().value_or(1) - 1 : kInfinity;
@@ -136,21 +155,29 @@ std::string lack_of_support(const Sample& sample) {
 // show would only add to that distance, and the reweighted ones give the least that it is.
 void bound(const Sample& sample, OffPolicyResult& result) {
   constexpr double kNormalQuantile = 1.96;
-  const std::vector<double> weights = weights_of(sample);
+  std::vector<double> weights = weights_of(sample);
+  // Propensities that were rounded down would claim more than the whole.
+  const double excess = std::max(mean_of(weights).value, 1.0);
+  for (double& weight : weights) weight /= excess;
   const std::vector<double> returns = returns_of(sample);
-  const auto towards = [&](double sign) {
-    const double extreme = extreme_return(sample, sign);
+  const auto towards = [&](double sign, double& reward) {
+    const ExtremeRewards rewards(sample, sign);
+    reward = sign * rewards.any;
+    const double extreme = extreme_return(sample, rewards);
     std::vector<double> distances(weights.size());
     for (std::size_t i = 0; i < weights.size(); ++i) {
       distances[i] = sample.episodes[i].finished ? weights[i] * (extreme - sign * returns[i]) : 0;
     }
     const OffPolicyEstimate distance = mean_of(distances);
     // fmax passes over NaN, which an infinite extreme or a single episode gives.
-    return sign *
-           (extreme - std::fmax(distance.value - kNormalQuantile * distance.standard_error, 0));
+    const double likely = distance.value - kNormalQuantile * distance.standard_error;
+    // What has a chance of 3.7 / n is missing from 2.5% of samples, and adds nothing to their
+    // error.
+    const double if_missed = distance.value * (1 - 3.7 / static_cast<double>(weights.size()));
+    return sign * (extreme - std::fmax(std::min(likely, if_missed), 0));
   };
-  const double lower = towards(-1) + 0.0;
-  const double upper = towards(1);
+  const double lower = towards(-1, result.lowest_reward) + 0.0;
+  const double upper = towards(1, result.highest_reward);
   result.lower_bound = std::min(lower, upper);
   result.upper_bound = std::max(lower, upper);
 }

@@ -39,6 +39,25 @@ TEST_F(LogFile, ReadsEpisodesOfUnequalLengthInAnyOrder) {
   EXPECT_FALSE(log.tables.horizon());
 }
 
+TEST_F(LogFile, EpisodesWithoutFlagsAreCutWhereTheirLengthsPileUp) {
+  const auto repeated = [](const std::string& rows) {
+    std::string text = "step,state,action,reward\n";
+    for (int i = 0; i < 10; ++i) text += rows;
+    return text;
+  };
+  const Log cut = load(repeated("0,a,x,1\n1,b,x,2\n2,a,x,3\n"));
+  EXPECT_EQ(cut.episodes.back().ending, Ending::kTruncated);
+  EXPECT_EQ(cut.tables.horizon(), 3);
+  EXPECT_EQ(load(repeated("0,a,x,1\n1,b,x,2\n")).episodes.back().ending, Ending::kTerminated);
+  const Log endless = load("step,state,action,reward\n0,0,0,0\n1,0,0,0\n", {.model = riverswim()});
+  EXPECT_EQ(endless.episodes.back().ending, Ending::kTruncated);
+}
+
+TEST_F(LogFile, AnEnvironmentThatGoesOnAfterAnUnfinishedEpisodeIsNoWindow) {
+  EXPECT_THAT(load("env,episode,action,reward,terminated\nprod,0,x,1,0\nprod,1,x,1,1\n").episodes,
+              ElementsAre(LoggedEpisode{1, Ending::kUnfinished}, LoggedEpisode{1}));
+}
+
 TEST_F(LogFile, FindsEpisodesAndNextStatesWithoutTheirColumns) {
   const Log by_steps = load("step,state,action,reward\n0,a,x,1\n1,b,x,2\n0,a,x,3\n");
   EXPECT_THAT(by_steps.episodes, ElementsAre(LoggedEpisode{2}, LoggedEpisode{1}));

@@ -113,6 +113,32 @@ TEST(OffPolicy, AnUnloggedActionIsHarmlessWhereThePolicyNeverGoes) {
   EXPECT_THAT(result.warnings, testing::IsEmpty());
 }
 
+TEST(OffPolicy, ARewardThatTheLogMissesLeavesDoubtAndWideBounds) {
+  MdpBuilder builder(1, 1);
+  const Mdp mdp = builder.add_bernoulli(0, 0, {.reward = 0.003, .terminal = true}).build();
+  for (const std::uint64_t episodes : {20, 1000}) {
+    const OffPolicyResult result = evaluate_off_policy(
+        kCpu, sample_log(kCpu, mdp, Policy::uniform(), {episodes}), Policy::uniform());
+    for (const auto& [name, estimate] : result.estimates()) EXPECT_FALSE(estimate.reliable) << name;
+    EXPECT_EQ(result.highest_reward, 1);
+    EXPECT_GT(result.upper_bound, 0.003);
+  }
+}
+
+TEST(OffPolicy, RoundedPropensitiesAreNoLackOfSupport) {
+  MdpBuilder builder(1, 6);
+  for (std::uint32_t arm = 0; arm < 6; ++arm)
+    builder.add(0, arm, {.reward = 1.0 * arm, .terminal = true});
+  Log log = sample_log(kCpu, builder.build(), Policy::uniform(), {200'000});
+  for (const double rounded : {0.17, 0.16}) {
+    for (LoggedStep& taken : log.steps) taken.propensity = rounded;
+    const OffPolicyResult result = evaluate_off_policy(kCpu, log, Policy::uniform());
+    EXPECT_TRUE(result.supported);
+    EXPECT_LT(result.lower_bound, 2.5);
+    EXPECT_GT(result.upper_bound, 2.5);
+  }
+}
+
 TEST(OffPolicy, EpisodesThatStopShortAreDoubtedUnlessTheHorizonIsTheirs) {
   const Mdp mdp = riverswim();
   Log log = sample_log(kCpu, mdp.with_horizon(10), Policy::uniform());

@@ -55,6 +55,7 @@ struct ModelInfo {
   Names state_names;
   Names action_names;
   Names observation_names;
+  bool stands_in = false;
 };
 
 /// Owns a model's arrays where they were made, and a copy in each other memory that has needed one.
