@@ -65,11 +65,28 @@ class CudaEngine final : public detail::Engine {
   }
 
   void upload(void* to, const void* from, std::size_t bytes) override {
-    copy(to, from, bytes, cudaMemcpyHostToDevice);
+    enqueue_copy(to, from, bytes, cudaMemcpyHostToDevice);
+    synchronize();
   }
 
   void download(void* to, const void* from, std::size_t bytes) override {
-    copy(to, from, bytes, cudaMemcpyDeviceToHost);
+    enqueue_copy(to, from, bytes, cudaMemcpyDeviceToHost);
+    synchronize();
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    enqueue_copy(to, from, bytes, cudaMemcpyDeviceToDevice);
+  }
+
+  void precede(void* stream) override {
+    const CurrentDevice current(device_.number);
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "make an event");
+    cudaError_t status = cudaEventRecord(event, device_.stream);
+    if (status == cudaSuccess)
+      status = cudaStreamWaitEvent(static_cast<cudaStream_t>(stream), event, 0);
+    cudaEventDestroy(event);  // The driver keeps it until it has happened.
+    check(status, "order two streams");
   }
 
   void synchronize() override {
@@ -138,10 +155,9 @@ class CudaEngine final : public detail::Engine {
   [[nodiscard]] const Device& launch_settings() const { return device_; }
 
  private:
-  void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction) {
+  void enqueue_copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction) const {
     const CurrentDevice current(device_.number);
     check(cudaMemcpyAsync(to, from, bytes, direction, device_.stream), "copy memory");
-    synchronize();
   }
 
   Device device_;

@@ -1,6 +1,7 @@
 #include <cstdint>
 
 #include <rollcast/detail/for_each.cuh>
+#include <rollcast/detail/narrow.hpp>
 #include <rollcast/detail/query_launch.hpp>
 #include <rollcast/detail/step_launch.hpp>
 #include <rollcast/detail/stepper_work.hpp>
@@ -40,6 +41,7 @@ void run(detail::Engine& engine, const detail::QueryLaunch& launch) {
 
 namespace rollcast::detail {
 
+template void cuda_for_each(Engine&, std::uint32_t, const NarrowIndex&);
 template void cuda_for_each(Engine&, std::uint32_t, const OpenEnvironment&);
 template void cuda_for_each(Engine&, std::uint32_t, const ResetEnvironment&);
 template void cuda_for_each(Engine&, std::uint32_t, const WriteActionMask&);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -21,11 +22,14 @@ class Allocation {
 
   [[nodiscard]] void* data() const { return memory_.get(); }
   [[nodiscard]] std::size_t bytes() const { return memory_ ? bytes_ : 0; }
-  [[nodiscard]] bool on_host() const;
+  [[nodiscard]] std::optional<int> device() const;
+  [[nodiscard]] bool on_host() const { return !device(); }
   [[nodiscard]] bool usable_in(const Context& context) const;
   [[nodiscard]] bool ordered_with(const Context& context) const;
   void require_host() const;
   void zero();
+  void assign(const Allocation& other);
+  void precede(void* stream) const;
   [[nodiscard]] Allocation to_host() const;
 
  private:
@@ -58,6 +62,8 @@ class Buffer {
   [[nodiscard]] const T* data() const { return static_cast<const T*>(memory_.data()); }
   [[nodiscard]] std::size_t size() const { return memory_.bytes() / sizeof(T); }
   [[nodiscard]] bool on_host() const { return memory_.on_host(); }
+  /// The number of the GPU that holds it.
+  [[nodiscard]] std::optional<int> device() const { return memory_.device(); }
   [[nodiscard]] bool usable_in(const Context& context) const { return memory_.usable_in(context); }
   /// Usable, and on the same stream: `zero` and `to_host` take their turn with that context's work.
   [[nodiscard]] bool ordered_with(const Context& context) const {
@@ -72,6 +78,12 @@ class Buffer {
   void span() const&& = delete;
 
   void zero() { memory_.zero(); }
+
+  /// Becomes a copy of `other`, on its back end. It stays where it is if it already fits.
+  void assign(const Buffer& other) { memory_.assign(other.memory_); }
+
+  /// Makes a cudaStream_t wait for the work that writes this buffer. The host does not wait.
+  void precede(void* stream) const { memory_.precede(stream); }
 
   /// A copy on the host. Waits for the work that writes this buffer.
   [[nodiscard]] Buffer to_host() const { return Buffer(memory_.to_host()); }

@@ -23,6 +23,8 @@ enum class Backend : std::uint8_t {
 
 /// "auto", "reference", "cpu" or "cuda".
 [[nodiscard]] std::string_view to_string(Backend backend);
+/// @throws InvalidArgument for any other name.
+[[nodiscard]] Backend backend_named(std::string_view name);
 
 /// Why `cuda` cannot be used here; empty if it can. Starts the CUDA driver.
 [[nodiscard]] std::string cuda_obstacle(int device = 0);
@@ -55,6 +57,8 @@ class Context {
   [[nodiscard]] Backend backend() const { return options_.backend; }
   /// The host threads that a call may use.
   [[nodiscard]] unsigned threads() const { return options_.threads; }
+  [[nodiscard]] int device() const { return options_.device; }
+  [[nodiscard]] void* stream() const { return options_.stream; }
   /// Such as "avx2, 8 threads", or the name of the GPU.
   [[nodiscard]] std::string description() const;
 

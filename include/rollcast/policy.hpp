@@ -46,6 +46,8 @@ class Policy {
   /// From a rule for each (instance, step, state), whose probabilities are kept bit for bit.
   /// @throws InvalidArgument as the two above do.
   [[nodiscard]] static Policy from_rules(const Mdp& mdp, detail::RuleList list, PolicyShape shape);
+  /// The policy that had these `rules()` and this `shape()`. Each use checks that it fits.
+  [[nodiscard]] static Policy from_rules(detail::RuleList list, PolicyShape shape);
 
   [[nodiscard]] PolicyShape shape() const;
 

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <ranges>
 #include <span>
 
@@ -42,5 +43,10 @@ class View {
   std::size_t size_ = 0;
   bool on_host_ = true;
 };
+
+/// Indices of 64 bits, as array libraries make them, in `staging`. One that does not fit becomes
+/// 2^32 - 1, which nothing accepts.
+[[nodiscard]] View<std::uint32_t> narrow(const Context& context, View<std::int64_t> indices,
+                                         Buffer<std::uint32_t>& staging);
 
 }  // namespace rollcast

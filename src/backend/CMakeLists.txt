@@ -1,4 +1,4 @@
-target_sources(rollcast_host PRIVATE allocation.cpp context.cpp)
+target_sources(rollcast_host PRIVATE allocation.cpp context.cpp view.cpp)
 if(ROLLCAST_HAS_CUDA)
   target_compile_definitions(rollcast_host PRIVATE ROLLCAST_HAS_CUDA)
 else()

@@ -24,7 +24,9 @@ Allocation::Allocation(const Context& context, std::span<const std::byte> host)
 
 void Allocation::Release::operator()(void* memory) const noexcept { engine->release(memory); }
 
-bool Allocation::on_host() const { return !memory_ || !memory_.get_deleter().engine->device(); }
+std::optional<int> Allocation::device() const {
+  return memory_ ? memory_.get_deleter().engine->device() : std::nullopt;
+}
 
 bool Allocation::usable_in(const Context& context) const {
   return !memory_ || memory_.get_deleter().engine->device() == context.engine()->device();
@@ -41,6 +43,21 @@ void Allocation::require_host() const {
 
 void Allocation::zero() {
   if (memory_) memory_.get_deleter().engine->zero(data(), bytes_);
+}
+
+void Allocation::assign(const Allocation& other) {
+  const std::shared_ptr<Engine>& engine = other.memory_.get_deleter().engine;
+  if (bytes() != other.bytes() || device() != other.device()) {
+    memory_ = {other.memory_ ? engine->allocate(other.bytes_) : nullptr, Release{engine}};
+    bytes_ = other.bytes_;
+  }
+  if (!memory_ || this == &other) return;
+  engine->copy(data(), other.data(), bytes_);
+  memory_.get_deleter().engine = engine;  // Whose stream now orders it.
+}
+
+void Allocation::precede(void* stream) const {
+  if (memory_) memory_.get_deleter().engine->precede(stream);
 }
 
 Allocation Allocation::to_host() const {

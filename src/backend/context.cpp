@@ -38,6 +38,15 @@ std::shared_ptr<detail::Engine> make_engine(const ContextOptions& options) {
 
 }  // namespace
 
+Backend backend_named(std::string_view name) {
+  for (const Backend backend :
+       {Backend::kAuto, Backend::kCuda, Backend::kCpu, Backend::kReference}) {
+    if (name == to_string(backend)) return backend;
+  }
+  throw InvalidArgument(
+      fmt::format("the back end is '{}'; expected auto, cuda, cpu or reference", name));
+}
+
 std::string_view to_string(Backend backend) {
   switch (backend) {
     case Backend::kReference:

@@ -66,15 +66,6 @@ CLI::Option* add_count(CLI::App& command, const std::string& option, Field& fiel
   return command.add_option_function<std::string>(option, set, help)->type_name("N");
 }
 
-Backend parse_backend(std::string_view name) {
-  for (const Backend backend :
-       {Backend::kAuto, Backend::kCuda, Backend::kCpu, Backend::kReference}) {
-    if (name == to_string(backend)) return backend;
-  }
-  throw InvalidArgument(
-      fmt::format("--backend is '{}'; expected auto, cuda, cpu or reference", name));
-}
-
 /// Adds a command with the options that all of them take. `out` is what --out writes.
 CLI::App& add_any_command(CLI::App& app, Arguments& to, const std::string& name,
                           const std::string& summary, std::string_view out) {
@@ -86,7 +77,7 @@ CLI::App& add_any_command(CLI::App& app, Arguments& to, const std::string& name,
   add_count<std::uint64_t>(command, "--seed", to.seed, "Decides every random draw (default: 0)");
   add_count<unsigned>(command, "--threads", to.context.threads, "CPU threads (default: all)");
   command.add_option_function<std::string>(
-      "--backend", [&to](const std::string& text) { to.context.backend = parse_backend(text); },
+      "--backend", [&to](const std::string& text) { to.context.backend = backend_named(text); },
       "auto (the default), cuda, cpu or reference");
   command.add_option("--instruction-set", to.context.instruction_set,
                      "One that `info` lists (default: the fastest)");

@@ -62,6 +62,10 @@ class HostEngine final : public detail::Engine {
       std::memset(static_cast<std::byte*>(memory) + begin, 0, end - begin);
     });
   }
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    std::memcpy(to, from, bytes);
+  }
+  void precede(void* /*stream*/) override {}
   void upload(void* to, const void* from, std::size_t bytes) override {
     std::memcpy(to, from, bytes);
   }

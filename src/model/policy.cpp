@@ -172,6 +172,17 @@ Policy Policy::stochastic(const Mdp& mdp, std::span<const double> probabilities,
 
 Policy Policy::from_rules(const Mdp& mdp, detail::RuleList list, PolicyShape shape) {
   check_size(mdp, shape, list.rules.size(), 1);
+  Policy policy = from_rules(std::move(list), shape);
+  policy.check_fits(mdp);
+  return policy;
+}
+
+Policy Policy::from_rules(detail::RuleList list, PolicyShape shape) {
+  const std::size_t tables = std::size_t{shape.instances} * shape.steps;
+  if (tables == 0 || list.rules.empty() || list.rules.size() % tables != 0) {
+    throw InvalidArgument("the policy's rules do not fill its shape");
+  }
+  const auto rows = static_cast<std::uint32_t>(list.rules.size() / tables);
   std::uint32_t needed = check_mixtures(list);
   std::uint32_t mixtures_needed = 0;
   for (const std::uint32_t rule : list.rules) {
@@ -182,9 +193,7 @@ Policy Policy::from_rules(const Mdp& mdp, detail::RuleList list, PolicyShape sha
   }
   model::check_range("the number of mixtures that the rules name", mixtures_needed, 0,
                      list.mixture_begin.size() - 1);
-  Policy policy(Data{shape, model::table_rows(mdp, shape), needed, std::move(list)});
-  policy.check_fits(mdp);
-  return policy;
+  return Policy(Data{shape, rows, needed, std::move(list)});
 }
 
 const detail::RuleList& Policy::rules() const { return data_->list; }

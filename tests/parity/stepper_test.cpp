@@ -87,6 +87,23 @@ TEST_P(Stepping, ReplaysTheActionsOfARolloutToItsTransitions) {
   }
 }
 
+TEST_P(Stepping, NarrowsWideIndicesAndCopiesBuffersInPlace) {
+  const std::vector<std::int64_t> wide{3, -1, (std::int64_t{1} << 32) + 1, 0};
+  const Buffer<std::int64_t> there(context(), wide);
+  for (const View<std::int64_t> given : {View<std::int64_t>(wide), View(there)}) {
+    Buffer<std::uint32_t> staging;
+    EXPECT_EQ(narrow(context(), given, staging).size(), 4);
+    Buffer<std::uint32_t> copy;
+    copy.assign(staging);
+    const std::uint32_t* const place = copy.data();
+    copy.zero();
+    copy.assign(staging);
+    copy.precede(nullptr);
+    EXPECT_EQ(copy.data(), place);
+    EXPECT_THAT(listed(copy), ElementsAre(3, ~0U, ~0U, 0));
+  }
+}
+
 TEST_P(Stepping, GoesOnFromAStateSavedOnAnotherBackEnd) {
   for (const Mdp& mdp : {models()[0], models()[2]}) {
     const StepperOptions options{.envs = kEnvs, .auto_reset = AutoReset::kNextStep};

@@ -52,7 +52,11 @@ class Engine {
   /// The host memory is free for other uses as soon as either of these returns.
   virtual void upload(void* to, const void* from_host, std::size_t bytes) = 0;
   virtual void download(void* to_host, const void* from, std::size_t bytes) = 0;
+  /// Within its own memory.
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   virtual void synchronize() = 0;
+  /// Makes another cudaStream_t wait for the work so far.
+  virtual void precede(void* stream) = 0;
 
   /// Environments x steps that take long enough to hide a launch, yet well under a second.
   [[nodiscard]] virtual std::uint64_t work_per_launch() const = 0;
