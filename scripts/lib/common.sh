@@ -38,5 +38,13 @@ install_build_packages() {
 
 install_test_packages() {
   install_build_packages
-  install_packages libgtest-dev libgmock-dev libbenchmark-dev librandom123-dev python3
+  install_packages libgtest-dev libgmock-dev libbenchmark-dev librandom123-dev python3-dev python3-venv
+}
+
+# Configures a preset with the Python package, for an interpreter that has what its tests need.
+configure_for_tests() {
+  install_test_packages
+  [[ -x build/venv/bin/pip ]] || python3 -m venv build/venv
+  build/venv/bin/pip install --quiet --disable-pip-version-check --requirement requirements-test.txt
+  cmake --preset "$@" -DROLLCAST_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python"
 }
