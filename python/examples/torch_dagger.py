@@ -13,6 +13,7 @@ optimiser = torch.optim.Adam(network.parameters(), lr=0.03)
 
 
 def fit(examples: rollcast.Examples) -> torch.Tensor:
+    # Each state counts once, however often it was seen: the rare ones matter as much.
     states = torch.from_dlpack(examples.state)
     labels = torch.from_dlpack(examples.label).long()
     for _ in range(100):

@@ -7,10 +7,12 @@ import importlib
 from typing import TYPE_CHECKING
 
 from ._core import *  # noqa: F403
-from ._core import __version__ as __version__
+from ._core import _version
 from ._models import family as family
 from ._models import load as load
 from ._models import spec as spec
+
+__version__ = _version()
 
 if TYPE_CHECKING:
     from . import gym as gym

@@ -9,9 +9,9 @@ from ._core import InvalidArgument
 
 
 def host_array(given: Any) -> NDArray[Any]:
-    """NumPy refuses a PyTorch tensor that has gradients or is on a GPU."""
+    """NumPy refuses a PyTorch tensor that has gradients, is on a GPU or is of bfloat16."""
     if hasattr(given, "detach"):
-        given = given.detach().cpu()
+        given = (given.double() if given.is_floating_point() else given).detach().cpu()
     array = np.asarray(given)
     if array.dtype.kind not in "biuf":
         raise TypeError(f"expected real numbers; got {type(given).__name__} of {array.dtype}")

@@ -13,7 +13,7 @@ from ._core import InvalidArgument, Log, Mdp
 def from_columns(
     columns: Any, *, model: Mdp | None = None, states: int = 0, actions: int = 0
 ) -> Log:
-    arrays: dict[str, Any] = {name: np.asarray(columns[name]) for name in columns}
+    arrays: dict[str, Any] = {name: np.asarray(columns[name]) for name in columns if name != "file"}
     if "episode" in arrays:
         arrays["episode"] = np.unique(arrays["episode"], return_inverse=True)[1]
     if model is None:

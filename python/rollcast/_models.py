@@ -18,7 +18,7 @@ def spec(name: str, **parameters: Any) -> str:
     """The text for a built-in model, bandit or agent, such as "sarsa:step_size=0.5"."""
 
     def text(value: Any) -> str:
-        if isinstance(value, bool):
+        if isinstance(value, bool | np.bool_):
             return str(value).lower()
         return "/".join(map(str, np.ravel(value)))
 
@@ -42,7 +42,7 @@ def family(
     )
     if own is None and parameters:
         raise TypeError(f"{name} is not a built-in, and takes no {next(iter(parameters))}")
-    if own and "horizon=" in own and isinstance(horizon, int) and "horizon=" not in name:
+    if own and "horizon=" in own and horizon not in (..., None) and "horizon=" not in name:
         parameters["horizon"] = horizon
     made = Family(spec(name, **parameters), seed=seed, actions_first=actions_first)
     if horizon is not ...:
@@ -82,29 +82,28 @@ def chunks(instances: Family, size: int, context: Context | None) -> Iterator[Md
 
 def _is_sparse(given: Any) -> bool:
     return hasattr(given, "tocoo") or (
-        isinstance(given, list | tuple) and any(hasattr(part, "tocoo") for part in given)
+        (isinstance(given, list | tuple) or getattr(given, "dtype", "") == "O")
+        and any(hasattr(part, "tocoo") for part in given)
     )
 
 
-def _sparse(given: Any) -> tuple[Any, ...]:
-    """Of one matrix [S * A, S], or of a matrix [S, S] for each action."""
+def _sparse(given: Any, axes: str | None) -> tuple[Any, ...]:
+    """Of one matrix [S * A, S] or [A * S, S], or of a matrix [S, S] for each action."""
     from scipy import sparse
 
-    listed = isinstance(given, list | tuple)
+    listed = not hasattr(given, "tocoo")
+    axes = axes or ("asn" if listed else "san")
+    if axes not in (["asn"] if listed else ["san", "asn"]):
+        raise InvalidArgument(f"these sparse matrices cannot have the axes {axes!r}")
     matrix = (
         sparse.vstack([sparse.coo_array(part) for part in given]) if listed else given
     ).tocoo()
     rows, states = matrix.shape
     if states == 0 or rows % states or (listed and rows != len(given) * states):
         raise InvalidArgument(f"a sparse array has the shape {matrix.shape}; expected [S * A, S]")
-    shape = [rows // states, states] if listed else [states, rows // states]
+    shape = [rows // states, states] if axes == "asn" else [states, rows // states]
     places = np.column_stack([*np.unravel_index(matrix.row, shape), matrix.col])
-    return (
-        "asn" if listed else "san",
-        [*shape, states],
-        reals(matrix.data),
-        indices(places, "indices"),
-    )
+    return axes, [*shape, states], reals(matrix.data), indices(places, "indices")
 
 
 def _dense(name: str, given: Any, forms: Sequence[str]) -> tuple[Any, ...]:
@@ -132,7 +131,7 @@ def from_arrays(
     state_names: Sequence[str] = (),
     action_names: Sequence[str] = (),
 ) -> Mdp:
-    arrays = {"transition": _sparse(P) if _is_sparse(P) else _dense("P", P, [axes or "san"])}
+    arrays = {"transition": _sparse(P, axes) if _is_sparse(P) else _dense("P", P, [axes or "san"])}
     layout, shape = arrays["transition"][:2]
     if axes is None and shape[layout.index("s")] != shape[-1]:
         raise InvalidArgument(
@@ -146,7 +145,10 @@ def from_arrays(
         if hasattr(given, "tocoo") and given.shape == (shape[-1], shape[layout.index("a")]):
             given = given.toarray()
         if given is not None:
-            arrays[name] = _sparse(given) if _is_sparse(given) else _dense(name, given, forms)
+            own_axes = reward_axes or (layout if hasattr(given, "tocoo") and axes else None)
+            arrays[name] = (
+                _sparse(given, own_axes) if _is_sparse(given) else _dense(name, given, forms)
+            )
     for name, given, own in [
         ("start", start, ["s", "is"]),
         ("terminal", terminal, ["s", "is"]),
@@ -154,7 +156,8 @@ def from_arrays(
     ]:
         if given is not None:
             arrays[name] = _dense(name, given, own)
-    mdp = Mdp._from_arrays(arrays, [list(state_names), list(action_names)]).with_discount(discount)
+    names = [list(map(str, listed)) for listed in (state_names, action_names)]
+    mdp = Mdp._from_arrays(arrays, names).with_discount(discount)
     return mdp if horizon is None else mdp.with_horizon(horizon)
 
 
@@ -178,8 +181,11 @@ def from_gymnasium(env: Any, *, start: ArrayLike | None = None) -> Mdp:
     ]
     state, action, next_state, probability, reward, terminal = np.array(rows, dtype=float).T
     mdp = Mdp.from_outcomes(state, action, next_state, probability, reward, terminal, start)
-    limit = env.spec.max_episode_steps if env.spec else getattr(env, "_max_episode_steps", None)
-    return mdp.with_horizon(limit)
+    limits = []
+    while env is not inner:
+        limits.append(vars(env).get("_max_episode_steps"))
+        env = env.env
+    return mdp.with_horizon(min(filter(None, limits), default=None))
 
 
 def reduce(mdp: Mdp) -> tuple[Any, ...]:

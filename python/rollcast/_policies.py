@@ -65,9 +65,16 @@ def _holds_probabilities(mdp: Mdp, table: NDArray[Any], rows: int) -> bool:
     as_probabilities = 2 <= table.ndim <= 4 and table.shape[-2:] == (rows, mdp.actions)
     as_actions = 1 <= table.ndim <= 3 and table.shape[-1] == rows
     if as_probabilities and as_actions:
-        return table.dtype.kind in "fb" or (
+        if table.dtype.kind in "fb" or (
             table.ndim == 2 and rows not in (mdp.horizon, mdp.instances)
-        )
+        ):
+            return True
+        if (table >= 0).all() and (table.sum(axis=-1) == 1).all():
+            raise InvalidArgument(
+                "the policy may hold actions or probabilities; expected floats for probabilities, "
+                "or Policy(mdp, function, per_step=True) for actions"
+            )
+        return False
     if as_probabilities or as_actions:
         return as_probabilities
     raise InvalidArgument(

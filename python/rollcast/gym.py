@@ -29,7 +29,25 @@ def _drawn_seed(random: np.random.Generator) -> int:
     return int(random.integers(2**63))
 
 
-class Env(gymnasium.Env[int, int]):
+class _Seeded:
+    """Pickles and copies its stepper, as the seed and the state that make it again."""
+
+    _seed: int
+    _stepper: Stepper
+
+    def _start(self, seed: int) -> None:
+        raise NotImplementedError
+
+    def __getstate__(self) -> Info:
+        return vars(self) | {"_stepper": self._stepper.save(), "_last": None}
+
+    def __setstate__(self, state: Info) -> None:
+        vars(self).update(state)
+        self._start(self._seed)
+        self._stepper.restore(state["_stepper"])
+
+
+class Env(_Seeded, gymnasium.Env[int, int]):
     """One environment. Unless every action is always available, `info` has an `action_mask`."""
 
     def __init__(self, mdp: Mdp) -> None:
@@ -38,31 +56,36 @@ class Env(gymnasium.Env[int, int]):
         self.mdp = mdp
         self.observation_space, self.action_space = _spaces(mdp)
         self._complete = mdp.complete
-        self._stepper: Stepper | None = None
+        self._needs_reset = True
+        self._start(0)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[int, Info]:
         super().reset(seed=seed)
-        if seed is None and self._stepper is not None:
+        if seed is None and not self._needs_reset:
             step = self._stepper.reset()
         else:
-            own_seed = _drawn_seed(self.np_random) if seed is None else seed
-            self._stepper = Stepper(self.mdp, seed=own_seed, auto_reset="never")
+            self._start(_drawn_seed(self.np_random) if seed is None else seed)
             step = self._stepper.current()
+        self._needs_reset = False
         seen = step.observation if self.mdp.observations else step.state
-        return int(seen[0]), self._info(self._stepper)
+        return int(seen[0]), self._info()
 
     def step(self, action: int) -> tuple[int, float, bool, bool, Info]:
-        stepper = self._stepper
-        if stepper is None:
+        if self._needs_reset:
             raise gymnasium.error.ResetNeeded("expected a reset before the first step")
-        seen, reward, terminated, truncated = stepper.step_one(action)
-        return seen, reward, terminated, truncated, {} if self._complete else self._info(stepper)
+        seen, reward, terminated, truncated = self._stepper.step_one(action)
+        return seen, reward, terminated, truncated, {} if self._complete else self._info()
 
-    def _info(self, stepper: Stepper) -> Info:
-        return {} if self._complete else {"action_mask": stepper.action_mask()[0].view(np.int8)}
+    def _start(self, seed: int) -> None:
+        self._seed, self._stepper = seed, Stepper(self.mdp, seed=seed, auto_reset="never")
+
+    def _info(self) -> Info:
+        return (
+            {} if self._complete else {"action_mask": self._stepper.action_mask()[0].view(np.int8)}
+        )
 
 
-class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
+class VectorEnv(_Seeded, gymnasium.vector.VectorEnv[Array, Array, Array]):
     """`num_envs` environments, a multiple of the instances, in any of the three autoreset modes."""
 
     def __init__(
@@ -82,8 +105,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._context = context
         self._on_gpu = context is not None and context.backend == "cuda"
-        self._stepper = self._make_stepper(_drawn_seed(self.np_random))
-        self._last = self._stepper.current()
+        self._start(_drawn_seed(self.np_random))
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         """One seed serves all environments, each with draws of its own."""
@@ -92,8 +114,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
             self._last = self._stepper.reset(mask)
         elif mask is None or np.all(mask):
             super().reset(seed=seed)
-            self._stepper = self._make_stepper(seed)
-            self._last = self._stepper.current()
+            self._start(seed)
         else:
             raise ValueError("a seed is for all environments; expected no reset_mask with it")
         return self._seen(self._last), self._info()
@@ -125,11 +146,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Array, Array]):
             info,
         )
 
-    def _make_stepper(self, seed: int) -> Stepper:
+    def _start(self, seed: int) -> None:
         auto_reset = _AUTO_RESETS[self.autoreset_mode]
-        return Stepper(
+        self._seed = seed
+        self._stepper = Stepper(
             self.mdp, self.num_envs, seed=seed, auto_reset=auto_reset, context=self._context
         )
+        self._last = self._stepper.current()
 
     def _seen(self, step: Step) -> Array:
         return np.array(step.observation if self.mdp.observations else step.state, dtype=np.int64)

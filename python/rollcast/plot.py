@@ -21,7 +21,7 @@ _Result = TypeVar("_Result")
 _Point = tuple[float, float, float]  # x, the mean, and its standard error.
 
 
-def _named(results: _Result | Mapping[str, _Result]) -> Mapping[str, _Result]:
+def _named(results: _Result | Mapping[Any, _Result]) -> Mapping[Any, _Result]:
     return results if isinstance(results, Mapping) else {"": results}
 
 
@@ -35,7 +35,7 @@ def _bands(
     ax = _axes(ax)
     for label, points in curves.items():
         at, mean, error = np.transpose(points)
-        (line,) = ax.plot(at, mean, label=label.replace("$", r"\$"), **style)
+        (line,) = ax.plot(at, mean, label=str(label).replace("$", r"\$"), **style)
         ax.fill_between(
             at,
             mean - 1.96 * error,
@@ -50,7 +50,7 @@ def _bands(
     return ax
 
 
-def regret(results: PlayResult | Mapping[str, PlayResult], *, ax: Axes | None = None) -> Axes:
+def regret(results: PlayResult | Mapping[Any, PlayResult], *, ax: Axes | None = None) -> Axes:
     """The mean pseudo-regret by round."""
     curves = {
         label: [
@@ -62,12 +62,12 @@ def regret(results: PlayResult | Mapping[str, PlayResult], *, ax: Axes | None = 
 
 
 def learning(
-    results: LearnResult | Mapping[str, LearnResult],
+    results: LearnResult | Mapping[Any, LearnResult],
     *,
     returns: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """The exact value of the learned policies, or the `returns` while learning, under the optimum."""
+    """The learned policies' exact value, or the `returns` while learning, under the optimum."""
     named = _named(results)
     curves = {
         label: [
@@ -89,7 +89,7 @@ def learning(
 
 
 def gap_by_round(
-    results: DaggerResult | Mapping[str, DaggerResult], *, ax: Axes | None = None
+    results: DaggerResult | Mapping[Any, DaggerResult], *, ax: Axes | None = None
 ) -> Axes:
     """How far the learner is behind an expert that is a table, after each round."""
     curves = {

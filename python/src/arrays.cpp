@@ -51,6 +51,11 @@ Array host_view(const void* data, nb::dlpack::dtype type, const Shape& shape, nb
   return nb::cast(array, nb::rv_policy::reference);
 }
 
+Array read_only(Array array) {
+  array.attr("setflags")("write"_a = false);
+  return array;
+}
+
 Shape table_shape(std::size_t instances, std::size_t steps, const Shape& rest) {
   Shape shape;
   for (const std::size_t length : {instances, steps}) {
@@ -69,8 +74,10 @@ HostInput<std::uint32_t> indices(nb::handle given, const char* what) {
 }
 
 View<std::uint32_t> IndexReader::read(const Context& context, nb::handle given, const char* what) {
-  if (PyLong_Check(given.ptr()) && nb::try_cast(given, single_))
-    return std::span<const std::uint32_t>(&single_, 1);
+  // NumPy would take microseconds over these two.
+  const bool is_scalar = PyIndex_Check(given.ptr()) != 0 && PySequence_Check(given.ptr()) == 0;
+  if (is_scalar && nb::try_cast(given, single_)) return std::span<const std::uint32_t>(&single_, 1);
+  if (PyList_Check(given.ptr()) && nb::try_cast(given, listed_, false)) return listed_;
   if (context.backend() == Backend::kCuda && is_on_gpu(given)) {
     held_ = import_from_gpu(context, given, what);
     if (!is_index_list(held_)) {
@@ -95,8 +102,8 @@ void bind_arrays(nb::module_& module) {
              const nb::kwargs& options) {
             constexpr std::intptr_t kNoSynchronisation = -1;
             // NOLINTNEXTLINE(performance-no-int-to-ptr): the protocol passes streams as numbers.
-            if (stream != kNoSynchronisation)
-              self.precede(reinterpret_cast<void*>(stream.value_or(kLegacyStream)));
+            void* const handle = reinterpret_cast<void*>(stream.value_or(kLegacyStream));
+            if (stream != kNoSynchronisation) self.precede(handle);
             return nb::cast(self.array, nb::rv_policy::reference).attr("__dlpack__")(**options);
           },
           nb::kw_only(), "stream"_a = nb::none(), "options"_a,
@@ -112,8 +119,12 @@ void bind_arrays(nb::module_& module) {
                    })
       .def(
           "numpy", [](const DeviceArray& self) { return self.to_host(); }, "A copy on the host.")
-      .def("__array__", [](const DeviceArray& self, const nb::args& /*dtype*/,
-                           const nb::kwargs& /*options*/) { return self.to_host(); });
+      .def(
+          "__array__",
+          [](const DeviceArray& self, const nb::args& /*dtype*/, const nb::kwargs& /*options*/) {
+            return self.to_host();
+          },
+          nb::sig("def __array__(self, *args: object, **options: object) -> typing.Any"));
 }
 
 }  // namespace rollcast::python

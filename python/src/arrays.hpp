@@ -30,15 +30,29 @@ struct DeviceArray {
   std::function<Array()> to_host;
 };
 
-/// Unless `As` says otherwise, indices are shown as signed, which every framework can index with.
+template <class T>
+struct Signed {
+  using type = T;
+};
+template <>
+struct Signed<std::uint32_t> {
+  using type = std::int32_t;
+};
+template <>
+struct Signed<std::uint64_t> {
+  using type = std::int64_t;
+};
+
+/// Unless `As` says otherwise, indices and counts are shown as signed, which every framework takes.
 template <class T, class As = void>
-using Shown =
-    std::conditional_t<std::is_void_v<As>,
-                       std::conditional_t<std::is_same_v<T, std::uint32_t>, std::int32_t, T>, As>;
+using Shown = std::conditional_t<std::is_void_v<As>, typename Signed<T>::type, As>;
 
 /// Memory that lives as long as `owner`. `stride` counts elements, and is for one axis alone.
 [[nodiscard]] Array host_view(const void* data, nb::dlpack::dtype type, const Shape& shape,
                               nb::handle owner, std::int64_t stride = 0);
+
+/// For a view of what later calls read.
+[[nodiscard]] Array read_only(Array array);
 
 /// `rest` after the axes of instances and of steps, unless they are of length 1.
 [[nodiscard]] Shape table_shape(std::size_t instances, std::size_t steps, const Shape& rest);
@@ -123,6 +137,7 @@ class IndexReader {
 
  private:
   std::uint32_t single_ = 0;
+  std::vector<std::uint32_t> listed_;
   nb::ndarray<nb::ro> held_;
   Buffer<std::uint32_t> narrowed_;
 };

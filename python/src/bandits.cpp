@@ -43,9 +43,14 @@ void bind_bandit(nb::module_& module) {
           "classification",
           [](const ArrayLike& features, const ArrayLike& given) {
             const auto labels = indices(given, "labels");
+            const auto rows = reals(features);
+            if (labels.ndim() != 1 || rows.shape(0) != labels.size()) {
+              throw InvalidArgument(
+                  "the features and the labels do not line up; expected [row, feature] and [row]");
+            }
             const std::uint32_t classes =
                 labels.size() > 0 ? std::ranges::max(span_of(labels)) + 1 : 0;
-            return Bandit::classification(span_of(reals(features)), span_of(labels), classes);
+            return Bandit::classification(span_of(rows), span_of(labels), classes);
           },
           "features"_a, "labels"_a,
           "Each row of `features` is a context, which pays 1 for the arm of its label.")
@@ -155,8 +160,8 @@ void bind_stepper(nb::module_& module) {
       .def_prop_ro(
           "features",
           [](nb::pointer_and_handle<BanditStep> self) {
-            return view(self.p->features, self.h,
-                        {self.p->reward.size(), self.p->features.size() / self.p->reward.size()});
+            const std::size_t runs = std::max<std::size_t>(self.p->reward.size(), 1);
+            return view(self.p->features, self.h, {runs, self.p->features.size() / runs});
           },
           "[run, feature], or in a linear bandit [run, arm * feature]; None without any.");
   nb::class_<Held>(module, "BanditStepper",

@@ -28,14 +28,13 @@ struct TypeName {
 /// Any object, under a name for the type stubs.
 template <TypeName kName>
 struct Typed : nb::object {
-  static constexpr auto Name =
-      nb::detail::const_name(kName.text);  // NOLINT(readability-identifier-naming): nanobind's.
-
   using nb::object::object;
   Typed(nb::object any) : nb::object(std::move(any)) {}
-  static bool check_(nb::handle /*any*/) {
-    return true;
-  }  // NOLINT(readability-identifier-naming): the same.
+
+  // NOLINTBEGIN(readability-identifier-naming): nanobind's names.
+  static constexpr auto Name = nb::detail::const_name(kName.text);
+  static bool check_(nb::handle /*any*/) { return true; }
+  // NOLINTEND(readability-identifier-naming)
 };
 
 /// A whole number, which may be written like 1e6.

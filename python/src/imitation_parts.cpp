@@ -58,7 +58,9 @@ Learner fitting(nb::handle function, bool needs_steps, std::string name) {
     const DataSet data{examples.per_step,
                        {examples.counts.begin(), examples.counts.end()},
                        {examples.trajectories.begin(), examples.trajectories.end()}};
-    return policy_of((*own)(OwnedExamples{data, {examples.mdp}, examples.repeat}), examples.mdp);
+    const nb::object fitted = (*own)(OwnedExamples{data, {examples.mdp}, examples.repeat});
+    if (fitted.is_none()) throw nb::type_error("the learner returned None; expected a policy");
+    return policy_of(fitted, examples.mdp);
   };
   return {.fit = fit, .needs_steps = needs_steps, .name = std::move(name)};
 }
@@ -102,8 +104,9 @@ void make_data_set(DataSet* self, const ArrayLike& state, const ArrayLike& label
   const auto fill = [&](nb::handle given, auto field, const char* what) {
     if (given.is_none()) return;
     const auto values = indices(given, what);
-    if (values.size() != data.counts.size())
-      throw InvalidArgument(std::string("there are not as many ") + what + " as states");
+    if (values.ndim() != 1 || values.size() != data.counts.size())
+      throw InvalidArgument(std::string("the ") + what +
+                            " do not fit; expected one axis, with an entry for each state");
     for (std::size_t i = 0; i < values.size(); ++i) data.counts[i].*field = values.data()[i];
   };
   fill(state, &LabelCount::state, "states");

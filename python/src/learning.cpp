@@ -91,10 +91,11 @@ void bind_learning(nb::module_& module) {
         options.steps = plain(steps).value_or(options.steps);
         options.checkpoints =
             even_checkpoints(options.episodes.value_or(options.steps), checkpoints);
-        return Learned{
-            run(where, "learn",
-                [&](const Context& context) { return learn(context, mdp, agent, options); }),
-            mdp.observations() > 0 ? mdp.observations() : mdp.states(), mdp.actions()};
+        return Learned{run(where, "learn",
+                           [&](const Context& context) {
+                             return learn(context, with_dynamics(mdp), agent, options);
+                           }),
+                       mdp.observations() > 0 ? mdp.observations() : mdp.states(), mdp.actions()};
       },
       "mdp"_a, "agent"_a = "q-learning", nb::kw_only(), "runs"_a = nb::none(),
       "steps"_a = nb::none(), "episodes"_a = nb::none(), "seed"_a = 0, "first_run"_a = 0,

@@ -114,11 +114,13 @@ void bind_makers(nb::class_<Model>& bound) {
           },
           "models"_a, "A batch of the instances of `models`.")
       .def_static("_from_arrays", &from_arrays)
+      .def("__deepcopy__", [](nb::handle self, nb::handle /*memo*/) { return self; })
       .def("_drawn_as",
            [](const Model& self, Strings grid, Strings symbols) {
              return Model{self, std::move(grid), std::move(symbols)};
            })
-      .def("__reduce__", [](nb::handle self) { return in_python("_models", "reduce")(self); });
+      .def("__reduce__",
+           [](nb::handle self) { return nb::tuple(in_python("_models", "reduce")(self)); });
 }
 
 void bind_mdp(nb::module_& module) {
@@ -183,17 +185,18 @@ void bind_mdp(nb::module_& module) {
           [](const Model& self, std::uint32_t instance) { return take(self.start(instance)); },
           "instance"_a = 0, "The probability of starting in each state.")
       .def(
-          "save", [](const Model& self, const Path& path) { save_mdp(path, self); }, "path"_a,
-          nb::call_guard<nb::gil_scoped_release>(),
+          "save", [](const Model& self, const Path& path) { save_mdp(path, with_dynamics(self)); },
+          "path"_a, nb::call_guard<nb::gil_scoped_release>(),
           "To .npz, or to CSV or Cassandra's format if nothing is lost.");
 }
 
 void bind_family(nb::module_& module) {
-  const auto make = [](const NamedModel& self, Count64 offset, std::optional<Count32> count,
-                       const Where* where) {
+  const auto make = [](const NamedModel& self, std::optional<Count64> offset,
+                       std::optional<Count32> count, const Where* where) {
     const Mdp mdp = run(where, "make", [&](const Context& context) {
-      return count || offset > 0 ? self.family.make(context, offset, plain(count).value_or(1))
-                                 : self.family.make_all(context);
+      return count || offset
+                 ? self.family.make(context, plain(offset).value_or(0), plain(count).value_or(1))
+                 : self.family.make_all(context);
     });
     const bool has_own_map = mdp.instances() == 1 && self.map_of;
     return Model{
@@ -229,7 +232,8 @@ void bind_family(nb::module_& module) {
             return self;
           },
           "discount"_a)
-      .def("make", make, "offset"_a = 0, "count"_a = nb::none(), nb::kw_only(), context_arg(),
+      .def("make", make, "offset"_a = nb::none(), "count"_a = nb::none(), nb::kw_only(),
+           context_arg(),
            "`count` instances from `offset` on. With neither it makes them all, and with an offset "
            "alone one.")
       .def(
@@ -272,7 +276,8 @@ void bind_car(nb::module_& module) {
             return Model{discretised_mountaincar({self.options.size, points})};
           },
           "points"_a = MountainCarOptions{}.points,
-          "A model of its cells, whose solution is an expert.")
+          "A model of its cells, whose solution is an expert. It has a discount of 0.99 and no "
+          "horizon.")
       .def("__reduce__", [](const Car& self) {
         return nb::make_tuple(
             nb::type<Car>(),
@@ -282,9 +287,16 @@ void bind_car(nb::module_& module) {
 
 }  // namespace
 
+const Mdp& with_dynamics(const Mdp& mdp) {
+  if (!mdp.stands_in()) return mdp;
+  throw InvalidArgument(
+      "these tables only stand in for a model, and have no dynamics; expected a model, such as "
+      "`fit(log).mdp` or `car.discretised()`");
+}
+
 Environment environment_of(nb::handle world) {
   if (nb::isinstance<Car>(world)) return nb::cast<const Car&>(world);
-  if (nb::isinstance<Model>(world)) return static_cast<const Mdp&>(nb::cast<const Model&>(world));
+  if (nb::isinstance<Model>(world)) return with_dynamics(nb::cast<const Model&>(world));
   throw nb::type_error("expected an Mdp, such as rollcast.load makes, or a MountainCar");
 }
 

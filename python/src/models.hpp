@@ -27,6 +27,9 @@ using PolicyLike = Typed<
     "rollcast._core.Policy | str | os.PathLike[str] | numpy.typing.ArrayLike | "
     "collections.abc.Callable[..., typing.Any]">;
 
+/// Refuses a stand-in, whose every value would be 0.
+const Mdp& with_dynamics(const Mdp& mdp);
+
 [[nodiscard]] Environment environment_of(nb::handle world);
 
 /// A Policy, "uniform", a file, an array or a function.

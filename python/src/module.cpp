@@ -15,7 +15,7 @@ NB_MODULE(_core, module) {
   // Objects that a program still holds when it exits are no leak of ours.
   nb::set_leak_warnings(false);
 
-  module.attr("__version__") = ROLLCAST_VERSION;
+  module.def("_version", [] { return ROLLCAST_VERSION; });
   const nb::exception<InvalidArgument> invalid(module, "InvalidArgument", PyExc_ValueError);
   const nb::exception<EndlessEpisode> endless(module, "EndlessEpisode", invalid);
   const nb::exception<OutOfQueries> out_of_queries(module, "OutOfQueries", invalid);

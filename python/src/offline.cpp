@@ -14,7 +14,9 @@ using Path = std::filesystem::path;
 
 template <class T>
 auto of_steps(T LoggedStep::* field) {
-  return [field](nb::pointer_and_handle<Log> self) { return column(self.p->steps, field, self.h); };
+  return [field](nb::pointer_and_handle<Log> self) {
+    return read_only(column(self.p->steps, field, self.h));
+  };
 }
 
 void bind_log(nb::module_& module) {
@@ -65,7 +67,7 @@ void bind_log(nb::module_& module) {
       .def_prop_ro("episodes", [](const Log& self) { return self.episodes.size(); })
       .def_prop_ro("lengths",
                    [](nb::pointer_and_handle<Log> self) {
-                     return column(self.p->episodes, &LoggedEpisode::length, self.h);
+                     return read_only(column(self.p->episodes, &LoggedEpisode::length, self.h));
                    })
       .def_prop_ro("state", of_steps(&LoggedStep::state))
       .def_prop_ro("action", of_steps(&LoggedStep::action))

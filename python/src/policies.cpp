@@ -116,7 +116,8 @@ void bind_policy(nb::module_& module) {
           },
           "other"_a.none())
       .def("__getstate__", &pickle)
-      .def("__setstate__", &unpickle);
+      .def("__setstate__", &unpickle)
+      .def("__hash__", [](const Policy& self) { return self.rules().rules.size(); });
 }
 
 using Any = std::optional<std::uint32_t>;
@@ -138,7 +139,7 @@ Controller make_controller(const std::vector<Act>& acts, const std::vector<Link>
 }
 
 std::pair<Model, Policy> paired(const Model& mdp, const Controller& controller) {
-  const Controlled made = control(mdp, controller);
+  const Controlled made = control(with_dynamics(mdp), controller);
   return {{made.mdp}, made.policy};
 }
 

@@ -30,7 +30,7 @@ auto plain_array(Buffer<T> Trajectories::* member) {
 void bind_results(nb::module_& module) {
   result_class<Trajectories>(module, "Trajectories",
                              "Transitions as [step, env]. Indices have the narrowest type that "
-                             "fits the model, so widen them before arithmetic.")
+                             "fits the model, so widen them before you compute or index with them.")
       .def_ro("steps", &Trajectories::steps)
       .def_ro("envs", &Trajectories::envs)
       .def_prop_ro("state", index_array(&Trajectories::state))

@@ -21,7 +21,8 @@ void bind_results(nb::module_& module) {
       .def_prop_ro(
           "state_values",
           [](nb::pointer_and_handle<Values> self) {
-            return view(self.p->state_values, self.h, shape_of(*self.p, self.p->observations));
+            return read_only(
+                view(self.p->state_values, self.h, shape_of(*self.p, self.p->observations)));
           },
           "[instance, step, state], without those of the first two that have length 1. [..., "
           "observation] if the policy observes.")
@@ -45,8 +46,9 @@ void bind_results(nb::module_& module) {
 template <auto kFind>
 Values follow(const Model& mdp, const PolicyLike& given, double tolerance, const Where* where) {
   const Policy policy = policy_of(given, mdp);
-  return run(where, "evaluate",
-             [&](const Context& context) { return kFind(context, mdp, policy, {tolerance}); });
+  return run(where, "evaluate", [&](const Context& context) {
+    return kFind(context, with_dynamics(mdp), policy, {tolerance});
+  });
 }
 
 }  // namespace
@@ -57,8 +59,9 @@ void bind_solving(nb::module_& module) {
   module.def(
       "solve",
       [](const Model& mdp, double within, const Where* where) {
-        return run(where, "solve",
-                   [&](const Context& context) { return solve(context, mdp, {within}); });
+        return run(where, "solve", [&](const Context& context) {
+          return solve(context, with_dynamics(mdp), {within});
+        });
       },
       "mdp"_a, nb::kw_only(), tolerance(), context_arg(),
       "Solves for the model's horizon and discount; with neither, for the total reward.");
@@ -74,7 +77,7 @@ void bind_solving(nb::module_& module) {
          const Where* where) {
         const Policy policy = policy_of(given, mdp);
         return run(where, "occupancy", [&](const Context& context) {
-          return occupancy(context, mdp, policy, {within, per_step});
+          return occupancy(context, with_dynamics(mdp), policy, {within, per_step});
         });
       },
       "mdp"_a, "policy"_a = "uniform", nb::kw_only(), "per_step"_a = false, tolerance(),

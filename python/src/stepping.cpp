@@ -98,7 +98,8 @@ void bind_stepper(nb::module_& module) {
              std::string_view auto_reset, const Where* where) {
             const StepperOptions options{envs, seed, first_replica, auto_reset_named(auto_reset)};
             new (self) Held(where, [&](const Context& context) {
-              return Own{Stepper(context, mdp, options), context.for_work(0, 0), envs};
+              return Own{Stepper(context, with_dynamics(mdp), options), context.for_work(0, 0),
+                         envs};
             });
           },
           "mdp"_a, "envs"_a = 1, nb::kw_only(), "seed"_a = 0, "first_replica"_a = 0,
@@ -162,7 +163,7 @@ void bind_sampler(nb::module_& module) {
           "__init__",
           [](Drawing* self, const Model& mdp, Count64 seed, const Where* where) {
             new (self) Drawing(where, [&](const Context& context) {
-              return Sampling{Sampler(context, mdp, {seed}), context.for_work(0, 0)};
+              return Sampling{Sampler(context, with_dynamics(mdp), {seed}), context.for_work(0, 0)};
             });
           },
           "mdp"_a, nb::kw_only(), "seed"_a = 0, context_arg())

@@ -1,3 +1,5 @@
+import copy
+import pickle
 import unittest
 
 import gymnasium
@@ -73,8 +75,25 @@ class Interfaces(unittest.TestCase):
             with self.subTest(mode):
                 self.assertEqual((set(envs.return_queue), set(envs.length_queue)), ({6}, {3}))
 
+    def test_a_copy_goes_on_as_its_original_does(self):
+        lake = rollcast.load("frozenlake", size=8)
+        for env, action in [
+            (rollcast.gym.Env(lake), 3),
+            (rollcast.gym.VectorEnv(lake, 4), [3] * 4),
+        ]:
+            env.reset()
+            env.step(action)
+            twins = [env, copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
+            paths = [[twin.step(action)[0] for _ in range(30)] for twin in twins]
+            assert_array_equal(paths[1:], paths[:2])
+
 
 class ToyText(unittest.TestCase):
+    def test_the_horizon_is_the_shortest_time_limit(self):
+        for limit, expected in [(7, 7), (500, 100)]:
+            env = gymnasium.wrappers.TimeLimit(gymnasium.make("FrozenLake-v1"), limit)
+            self.assertEqual(rollcast.Mdp.from_gymnasium(env).horizon, expected)
+
     def test_every_table_converts_and_earns_what_gymnasium_samples(self):
         random = np.random.default_rng(0)
         names = [n for n, s in gymnasium.registry.items() if "toy_text" in str(s.entry_point)]

@@ -37,6 +37,7 @@ class Arrays(unittest.TestCase):
             "strided": (np.repeat(P, 2, axis=2)[..., ::2], R, {}),
             "actions first": (by_action, R, {"axes": "asn"}),
             "sparse": (sparse.csr_array(P.reshape(15, 5)), R, {}),
+            "stacked": (sparse.csr_array(by_action.reshape(15, 5)), R, {"axes": "asn"}),
             "sparse by action": ([sparse.csr_matrix(part) for part in by_action], R, {}),
         }
         for name, (p, r, options) in forms.items():
@@ -51,6 +52,11 @@ class Arrays(unittest.TestCase):
             "missing.csv": lambda: rollcast.load("missing.csv"),
             "shape": lambda: rollcast.evaluate(lake, [0, 1]),
             "0.5": lambda: rollcast.evaluate(lake, [0.5] * 16),
+            "no dynamics": lambda: rollcast.evaluate(rollcast.MountainCar().tables),
+            "line up": lambda: rollcast.Bandit.classification(np.zeros((3, 4)), [0, 1, 0, 1]),
+            "or probabilities;": lambda: rollcast.evaluate(
+                rollcast.Mdp.from_arrays(np.ones((2, 2, 2)) / 2, 0, horizon=2), [[1, 0], [1, 0]]
+            ),
             "no model": lambda: rollcast.estimate(rollcast.MountainCar(), "optimal"),
         }.items():
             with self.subTest(cause), self.assertRaisesRegex(ValueError, cause):
@@ -60,8 +66,12 @@ class Arrays(unittest.TestCase):
         seen = rollcast.solve(rollcast.load("taxi")).state_values
         kept = seen.copy()
         rollcast.solve(rollcast.load("taxi", discount=0.5))
-        self.assertFalse(seen.flags.owndata)
+        self.assertFalse(seen.flags.owndata or seen.flags.writeable)
         assert_array_equal(seen, kept)
+
+    def test_numpys_numbers_are_parameters_too(self):
+        self.assertEqual(rollcast.load("tightrope", horizon=np.int64(32)).horizon, 32)
+        self.assertEqual(rollcast.family("garnet", instances=3).make(np.int64(0)).instances, 1)
 
 
 class Policies(unittest.TestCase):

@@ -26,7 +26,8 @@ TEST_P(OwnCode, GivesTheStoredDigests) {
   EXPECT_EQ(estimate(context(), pacing(), {300, 7}).digest, 0x6015a95cc5e4d20dU);
   EXPECT_EQ(rollout(context(), extend::fuse(tiger(), test::Listener{}), {kEnvs, 50, 7}).digest,
             0xf8cad6c9b1a175a2U);
-  EXPECT_EQ(rollout(context(), mountaincar(), Policy::uniform(), {kEnvs, 210, 7}).digest, 0x74587d0664c24b76U);
+  EXPECT_EQ(rollout(context(), mountaincar(), Policy::uniform(), {kEnvs, 210, 7}).digest,
+            0x74587d0664c24b76U);
 }
 
 TEST_P(OwnCode, IsTheSameInPartsAndRecorded) {
