@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "imitation/tables.hpp"
 #include "model/checks.hpp"
@@ -20,8 +21,8 @@ Plan Plan::of_episodes(const Mdp& mdp, std::uint64_t episodes, std::optional<std
            static_cast<std::uint32_t>(each % who.replicas)}};
 }
 
-Arena::Arena(const Context& context, const Mdp& mdp, const Plan& plan)
-    : context_(context), mdp_(mdp), plan_(plan), dynamics_(context, mdp) {}
+Arena::Arena(const Context& context, const Mdp& mdp, Plan plan)
+    : context_(context), mdp_(mdp), plan_(std::move(plan)), dynamics_(context, mdp) {}
 
 Arena Arena::for_instance(const Mdp& alone) const {
   Plan plan = plan_;

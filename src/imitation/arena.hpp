@@ -40,7 +40,7 @@ struct Heat {
 /// Sets up a policy for each repeat in one batch, or in as few as keep the memory bounded.
 class Arena {
  public:
-  Arena(const Context& context, const Mdp& mdp, const Plan& plan);
+  Arena(const Context& context, const Mdp& mdp, Plan plan);
 
   struct Round {
     std::uint32_t number;

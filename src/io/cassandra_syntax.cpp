@@ -103,7 +103,7 @@ void parse_statements(const std::filesystem::path& path, const Visit& visit) {
   Place{&path, input->line()}.refuse(
       is_utf8(line) && line.find('\0') == std::string_view::npos
           ? fmt::format(
-                "{} is out of place; expected a keyword and a colon, such as \"states:\" or \"T:\"",
+                R"({} is out of place; expected a keyword and a colon, such as "states:" or "T:")",
                 quote(line))
           : "this is not text in UTF-8");
 }

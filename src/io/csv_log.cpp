@@ -82,6 +82,57 @@ Block parse(TableReader& table, const LogRows& log) {
   return block;
 }
 
+/// Numbers the labels of one block after another, and adds its rows to the log.
+class Appender {
+ public:
+  explicit Appender(LogRows& to)
+      : to_(&to),
+        known_states_(to.closed ? to.states.size() : ~0U),
+        known_actions_(to.closed ? to.actions.size() : ~0U) {}
+
+  void add(const Block& block) {
+    LogRows& to = *to_;
+    const auto state_ids = to.states.add(block.states);
+    const auto action_ids = to.actions.add(block.actions);
+    const auto episode_ids = episodes_.add(block.episodes);
+    const auto env_ids = envs_.add(block.envs);
+    const auto instance_ids = instances_.add(block.instances);
+    auto state = state_ids.begin();
+    for (std::size_t i = 0; i < block.rows.size(); ++i) {
+      LogRows::Row& row = to.rows.emplace_back(block.rows[i]);
+      row.taken.state = known("state", *state++, to.states, known_states_);
+      if (row.taken.next_state == 0)
+        row.taken.next_state = known("state", *state++, to.states, known_states_);
+      row.taken.action = known("action", action_ids[i], to.actions, known_actions_);
+      if (to.has_episode) row.episode = episode_ids[i];
+      if (to.has_env) row.env = env_ids[i];
+      if (!instance_ids.empty() && instance_ids[i] > 0)
+        to.refuse(row, "this is a second instance; expected the log of one");
+    }
+  }
+
+  /// Episodes that are numbered are in the order of their numbers, however the rows are sorted.
+  void order_episodes() {
+    const std::vector<std::uint32_t> order = episodes_.number().index;
+    for (LogRows::Row& row : to_->rows) row.episode = to_->has_episode ? order[row.episode] : 0;
+  }
+
+ private:
+  std::uint32_t known(const char* kind, std::uint32_t id, const Labels& labels,
+                      std::uint32_t count) const {
+    if (id >= count)
+      to_->refuse(to_->rows.back(), fmt::format("the model has no {} {}", kind, quote(labels[id])));
+    return id;
+  }
+
+  LogRows* to_;
+  std::uint32_t known_states_;
+  std::uint32_t known_actions_;
+  Labels episodes_;
+  Labels envs_;
+  Labels instances_;
+};
+
 }  // namespace
 
 void read_csv_log(LogRows& to, const LoadLogOptions& options) {
@@ -95,42 +146,14 @@ void read_csv_log(LogRows& to, const LoadLogOptions& options) {
   to.has_next_state = table.has(kNextState);
   to.has_flags = table.has(kTerminated) || table.has(kTruncated);
   to.has_env = table.has(kEnv);
-  const std::uint32_t known_states = to.closed ? to.states.size() : ~0U;
-  const std::uint32_t known_actions = to.closed ? to.actions.size() : ~0U;
-  Labels episodes;
-  Labels envs;
-  Labels instances;
+  Appender appender(to);
   table.for_each_block(options.threads, [&](TableReader& part) {
     return [&, block = parse(part, to)] {
       to.require_room_for(table.foresee(to.rows.size() + block.rows.size()));
-      const auto state_ids = to.states.add(block.states);
-      const auto action_ids = to.actions.add(block.actions);
-      const auto episode_ids = episodes.add(block.episodes);
-      const auto env_ids = envs.add(block.envs);
-      const auto instance_ids = instances.add(block.instances);
-      auto state = state_ids.begin();
-      for (std::size_t i = 0; i < block.rows.size(); ++i) {
-        LogRows::Row& row = to.rows.emplace_back(block.rows[i]);
-        const auto known = [&](const char* kind, std::uint32_t id, const Labels& labels,
-                               std::uint32_t count) {
-          if (id >= count)
-            to.refuse(row, fmt::format("the model has no {} {}", kind, quote(labels[id])));
-          return id;
-        };
-        row.taken.state = known("state", *state++, to.states, known_states);
-        if (row.taken.next_state == 0)
-          row.taken.next_state = known("state", *state++, to.states, known_states);
-        row.taken.action = known("action", action_ids[i], to.actions, known_actions);
-        if (to.has_episode) row.episode = episode_ids[i];
-        if (to.has_env) row.env = env_ids[i];
-        if (!instance_ids.empty() && instance_ids[i] > 0)
-          to.refuse(row, "this is a second instance; expected the log of one");
-      }
+      appender.add(block);
     };
   });
-  // Episodes that are numbered are in the order of their numbers, however the rows are sorted.
-  const std::vector<std::uint32_t> order = episodes.number().index;
-  for (LogRows::Row& row : to.rows) row.episode = to.has_episode ? order[row.episode] : 0;
+  appender.order_episodes();
 }
 
 }  // namespace rollcast::io

@@ -53,6 +53,6 @@ void read_npz_log(LogRows& to, const LoadLogOptions& options, const Names& state
                   const Names& actions);
 
 /// Puts the rows in order, and checks that they are episodes of `tables`.
-[[nodiscard]] Log assemble(LogRows rows, const Mdp& tables);
+[[nodiscard]] Log assemble(LogRows log, const Mdp& tables);
 
 }  // namespace rollcast::io

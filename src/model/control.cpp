@@ -91,8 +91,8 @@ class Product {
     };
     for (std::size_t i = lists_.start_begin[instance_]; i < lists_.start_state.size(); ++i)
       reach(lists_.start_state[i], 0);
-    for (std::size_t next = 0; next < queue.size();
-         ++next) {  // NOLINT(modernize-loop-convert): it grows.
+    // NOLINTNEXTLINE(modernize-loop-convert): it grows.
+    for (std::size_t next = 0; next < queue.size(); ++next) {
       const std::size_t place = queue[next];
       for (const detail::Share& act : graph_.actions(node_of(place))) {
         for_each_outcome(place, act.action,

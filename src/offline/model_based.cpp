@@ -17,8 +17,7 @@ namespace {
 double doubly_robust(const Episode& episode, const FittedValues& fitted, double discount) {
   double value = fitted.v(0, episode.steps.front().state);
   double weight = 1;
-  for (std::uint32_t step = 0; step < episode.steps.size() && weight != 0;
-       ++step, weight *= discount) {
+  for (std::uint32_t step = 0; step < episode.steps.size() && weight != 0; ++step) {
     const LoggedStep& taken = episode.steps[step];
     const bool ends = (episode.terminated && step + 1 == episode.steps.size()) ||
                       taken.next_state == LoggedStep::kUnknown;
@@ -26,6 +25,7 @@ double doubly_robust(const Episode& episode, const FittedValues& fitted, double 
     weight *= episode.ratios[step];
     value +=
         weight * (taken.reward + discount * future - fitted.q(step, taken.state, taken.action));
+    weight *= discount;
   }
   return value;
 }

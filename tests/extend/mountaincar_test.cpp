@@ -18,7 +18,8 @@ void expect_drive(double start, const std::function<std::uint32_t(int)>& action,
   MountainCar::State car{start, 0};
   extend::Random unused;
   int taken = 0;
-  while (!MountainCar::step(car, action(taken++), unused).terminated && taken < 200) {
+  for (bool ended = false; !ended && taken < 200; ++taken) {
+    ended = MountainCar::step(car, action(taken), unused).terminated;
   }
   EXPECT_EQ(taken, steps);
   EXPECT_EQ(static_cast<float>(car.position), position);
