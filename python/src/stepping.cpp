@@ -80,9 +80,10 @@ NewStep reset(Held& self, const ArrayLike& mask) {
 }
 
 /// For a single environment on the host: what it sees, its reward and its two flags.
-std::tuple<std::uint32_t, float, bool, bool> step_one(Held& self, std::uint32_t action) {
+std::tuple<std::uint32_t, float, bool, bool> step_one(Held& self,
+                                                      const Typed<"typing.SupportsIndex">& action) {
   return self.briefly([&](Own& own) {
-    const Step& step = own.stepper.step(std::span<const std::uint32_t>(&action, 1));
+    const Step& step = own.stepper.step(own.reader.read(own.context, action, "actions"));
     const Buffer<std::uint32_t>& seen = step.observation.size() > 0 ? step.observation : step.state;
     return std::tuple(seen.span()[0], step.reward.span()[0], step.terminated.span()[0] != 0,
                       step.truncated.span()[0] != 0);

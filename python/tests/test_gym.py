@@ -52,6 +52,11 @@ class Interfaces(unittest.TestCase):
         for mdp in (*map(rollcast.load, ["frozenlake", "taxi", "tiger"]), corridor()):
             check_env(rollcast.gym.Env(mdp), skip_render_check=True)
 
+    def test_a_negative_action_is_a_value_error(self):
+        env = rollcast.gym.Env(corridor())
+        env.reset()
+        self.assertRaisesRegex(ValueError, "is -1", env.step, -1)
+
     def test_wrappers_see_what_they_do_on_gymnasiums_own_vector(self):
         for mode in AutoresetMode:
             theirs = gymnasium.vector.SyncVectorEnv(

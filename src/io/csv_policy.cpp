@@ -25,6 +25,8 @@ constexpr Column kProbabilityColumn{"probability", false, "p pr pi prob probs pr
 constexpr Column kInstanceColumn{"instance"};
 constexpr std::array kMdpColumns{Column{"state", true, "s"}, kActionColumn, kProbabilityColumn,
                                  kStepColumn, kInstanceColumn};
+constexpr std::array kBanditColumns{Column{"state", false, "s"}, kActionColumn, kProbabilityColumn,
+                                    kStepColumn, kInstanceColumn};
 constexpr std::array kPomdpColumns{Column{"state", false, "s"},
                                    kActionColumn,
                                    kProbabilityColumn,
@@ -46,7 +48,7 @@ struct Row {
 
 std::span<const Column> columns_for(const Mdp& mdp) {
   if (mdp.observations() > 0) return kPomdpColumns;
-  return kMdpColumns;
+  return mdp.states() == 1 ? kBanditColumns : kMdpColumns;
 }
 
 bool goes_by_observation(const TableReader& table, const Mdp& mdp) {
@@ -198,7 +200,8 @@ class CsvPolicy : public PolicyReader {
   Row read_row() {
     Row row{.line = table_.place().line};
     if (table_.has(kInstance)) row.instance = read_instance(table_);
-    row.state = table_.one_of(shape_.observes ? kObservation : kState, states_);
+    const std::size_t sight = shape_.observes ? kObservation : kState;
+    if (table_.has(sight)) row.state = table_.one_of(sight, states_);
     row.action = table_.blank(kAction) ? kBlank : table_.one_of(kAction, actions_);
     if (table_.has(kProbability) && row.action != kBlank) {
       row.probability = table_.probability(kProbability);

@@ -55,9 +55,10 @@ std::optional<PolicyAxes> read_policy_axes(const std::filesystem::path& path) {
 }
 
 void add_labels_of_policy(const std::filesystem::path& path, LogRows& log) {
-  TableReader table(path, std::array{Column{"state", true, "s"}, Column{"action", true, "a"}});
+  TableReader table(
+      path, std::array{Column{"state", log.states.size() > 1, "s"}, Column{"action", true, "a"}});
   while (table.next_row()) {
-    log.states.add(table.name(0));
+    if (table.has(0)) log.states.add(table.name(0));
     if (!table.blank(1)) log.actions.add(table.name(1));
   }
 }

@@ -58,6 +58,13 @@ TEST_F(LogFile, AnEnvironmentThatGoesOnAfterAnUnfinishedEpisodeIsNoWindow) {
               ElementsAre(LoggedEpisode{1, Ending::kUnfinished}, LoggedEpisode{1}));
 }
 
+TEST_F(LogFile, ABanditsPolicyNeedsNoStates) {
+  const auto policy = write("policy.csv", "action,probability\nx,0.25\ny,0.75\n");
+  const Log log = load("action,reward\nx,1\n", {.policy = policy});
+  EXPECT_THAT(load_policy(policy, log.tables).probabilities(log.tables, 0),
+              ElementsAre(0.25, 0.75));
+}
+
 TEST_F(LogFile, FindsEpisodesAndNextStatesWithoutTheirColumns) {
   const Log by_steps = load("step,state,action,reward\n0,a,x,1\n1,b,x,2\n0,a,x,3\n");
   EXPECT_THAT(by_steps.episodes, ElementsAre(LoggedEpisode{2}, LoggedEpisode{1}));
