@@ -287,7 +287,7 @@ void bind_car(nb::module_& module) {
 
 }  // namespace
 
-const Mdp& with_dynamics(const Mdp& mdp) {
+Mdp with_dynamics(const Mdp& mdp) {
   if (!mdp.stands_in()) return mdp;
   throw InvalidArgument(
       "these tables only stand in for a model, and have no dynamics; expected a model, such as "

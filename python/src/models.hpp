@@ -28,7 +28,7 @@ using PolicyLike = Typed<
     "collections.abc.Callable[..., typing.Any]">;
 
 /// Refuses a stand-in, whose every value would be 0.
-const Mdp& with_dynamics(const Mdp& mdp);
+[[nodiscard]] Mdp with_dynamics(const Mdp& mdp);
 
 [[nodiscard]] Environment environment_of(nb::handle world);
 
