@@ -22,6 +22,7 @@ void measure(benchmark::State& state, const Run& run) {
     state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(done.bytes));
   }
   state.counters["check"] = done.check;
+  state.counters["work"] = static_cast<double>(done.items);
 }
 
 /// The one workload whose tables are in memory.

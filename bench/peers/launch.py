@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,15 +41,15 @@ class LaunchError(Exception):
 class Figures:
     per_second: float
     check: float
+    work: float  # In one run.
     bytes_per_second: float = 0.0
 
 
 @dataclass(frozen=True)
 class Peer:
-    """An implementation, where it runs (as JAX_PLATFORMS names it), and its tuning."""
+    """An implementation and its tuning."""
 
     impl: str
-    platform: str = "cpu"
     rng: str = "hash"
     unroll: int = 1
 
@@ -56,15 +57,11 @@ class Peer:
         return f"jax ({self.rng}, unroll {self.unroll})" if self.impl == "jax" else self.impl
 
 
-# By rollcast's back end. The likeliest winners come first, in case time runs out.
-PEERS = {
-    "cpu": [Peer("numba"), Peer("jax")],
-    "cuda": [
-        Peer("jax", "cuda", rng, unroll)
-        for rng in ("hash", "threefry2x32", "unsafe_rbg", "rbg")
-        for unroll in (16, 4, 1)
-    ],
-}
+# Beside Numba and JAX, on a CPU.
+LIBRARIES = {"lake-stats": ["gymnax"], "lake-step": ["numpy", "gymnax", "envpool", "gymnasium"]}
+# JAX's variants on a GPU. The likeliest winners come first, in case time runs out.
+GENERATORS = ["hash", "threefry2x32", "unsafe_rbg", "rbg"]
+UNROLLINGS = [16, 4, 1]
 
 
 def run(
@@ -132,6 +129,7 @@ def run_rollcast(
             figures[row["name"].split("/")[0]] = Figures(
                 row.get("items_per_second", 0.0),
                 row.get("check", math.nan),
+                row.get("work", math.nan),
                 row.get("bytes_per_second", 0.0),
             )
     if missing := [name for name in workloads or WORKLOADS if name not in figures]:
@@ -139,21 +137,41 @@ def run_rollcast(
     return figures
 
 
-def run_peer(peer: Peer, workload: str, scale: int, seconds: float | None = None) -> Figures:
+def run_peer(
+    workload: str, scale: int, flags: Sequence[str], platform: str, seconds: float | None = None
+) -> dict[Peer, Figures]:
+    """The figures of each variant that finishes. It is an error if none does."""
     script = Path(__file__).with_name("run.py")
-    flags = [f"--impl={peer.impl}", f"--rng={peer.rng}", f"--unroll={peer.unroll}"]
     # Naming the platform stops JAX from quietly falling back to the CPU.
-    output = run(
-        [sys.executable, script, workload, *flags, f"--scale={scale}", "--json"],
-        seconds,
-        env={"JAX_PLATFORMS": peer.platform},
-    )
-    report = json.loads(output.splitlines()[-1])
-    return Figures(report["per_second"], report["check"])
+    env = {"JAX_PLATFORMS": platform, "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+    command = [sys.executable, str(script), workload, *flags, f"--scale={scale}", "--json"]
+    try:
+        output = run(command, seconds, env)
+    except LaunchError as error:
+        output = error.output
+        if not output.startswith("{"):
+            raise
+    reports = [json.loads(line) for line in output.splitlines() if line.startswith("{")]
+    return {
+        Peer(row["impl"], row["rng"], row["unroll"]): Figures(
+            row["per_second"], row["check"], row["work"]
+        )
+        for row in reports
+    }
 
 
-def checks_agree(workload: str, scale: int, first: Figures, second: Figures) -> bool:
+def run_jax_on_gpu(
+    workloads: Sequence[str], scale: int, seconds: float | None = None
+) -> dict[str, dict[Peer, Figures]]:
+    """Compiling takes most of the time, so workloads do that together, and are timed alone."""
+    with tempfile.NamedTemporaryFile() as turns, ThreadPoolExecutor(len(workloads)) as pool:
+        flags = [f"--turns={turns.name}", "--rng", *GENERATORS, "--unroll", *map(str, UNROLLINGS)]
+        results = pool.map(lambda name: run_peer(name, scale, flags, "cuda", seconds), workloads)
+        return dict(zip(workloads, results, strict=True))
+
+
+def checks_agree(workload: str, scale: int, ours: Figures, theirs: Figures) -> bool:
     """Whether two independent estimates lie within five standard errors of each other."""
     samples = 1 if workload in ONE_RANDOM_MODEL else scale
-    error_of_difference = STANDARD_ERRORS[workload] * math.sqrt(2 / samples)
-    return abs(first.check - second.check) <= 5 * error_of_difference
+    variance = STANDARD_ERRORS[workload] ** 2 / samples
+    return abs(ours.check - theirs.check) <= 5 * math.sqrt(variance * (1 + ours.work / theirs.work))

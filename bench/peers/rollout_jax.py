@@ -37,7 +37,7 @@ def _reset(start: Array) -> Envs:
 
 def _tables(mdps: Mdps, envs: int, fold: bool = False) -> tuple[Array, Array, Array]:
     return (
-        jnp.asarray((mdps.folded_rows() if fold else mdps.packed_rows()).reshape(-1, ROW_WORDS)),
+        jnp.asarray((mdps.folded_rows() if fold else mdps.packed_rows).reshape(-1, ROW_WORDS)),
         jnp.asarray(mdps.policy_rows().reshape(-1, ACTIONS - 1)),
         jnp.asarray(mdps.start_states(envs)),
     )

@@ -100,7 +100,7 @@ def _reset(start: Words) -> Words:
 
 def _tables(mdps: Mdps, count: int, lanes: int, fold: bool = False) -> tuple[Words, ...]:
     start = mdps.start_states(count).reshape(-1, lanes)
-    rows = mdps.folded_rows() if fold else mdps.packed_rows()
+    rows = mdps.folded_rows() if fold else mdps.packed_rows
     return seeds(*start.shape), rows, mdps.policy_rows(), start
 
 

@@ -1,13 +1,18 @@
 """Times one workload in one peer."""
 
 import argparse
+import fcntl
 import importlib
+import itertools
 import json
 import statistics
+import tempfile
 import time
 from collections.abc import Callable
+from functools import cache
+from typing import IO
 
-import context
+import libraries
 from problems import Case, Options, garnets, lake
 
 REPEATS = 5
@@ -31,66 +36,93 @@ WORKLOADS: dict[str, tuple[str, str, Callable[[int], tuple]]] = {
     "linucb": ("bandit", "linucb", lambda k: (k * 1_024, 10, 8, 500)),
     "dagger": ("rollout", "dagger", lambda k: (lake(), k * ENVS, 100, 10)),
 }
-CONTEXT: dict[str, Callable[[], Case]] = {
-    "numpy": lambda: context.numpy_steps(lake(), 4_096, 1_000),
-    "gymnasium": lambda: context.gymnasium_steps(64, 1_000),
+# The slower libraries take a smaller batch, which does not change their speed.
+LIBRARIES: dict[tuple[str, str], Callable[[], Case]] = {
+    ("lake-stats", "gymnax"): lambda: libraries.gymnax_statistics(8_192, 1_000),
+    ("lake-step", "gymnax"): lambda: libraries.gymnax_steps(4_096, 1_000),
+    ("lake-step", "numpy"): lambda: libraries.numpy_steps(lake(), 4_096, 1_000),
+    ("lake-step", "envpool"): lambda: libraries.envpool_steps(1_024, 1_000),
+    ("lake-step", "gymnasium"): lambda: libraries.gymnasium_steps(64, 1_000),
 }
+TUNED = ["jax", "numba"]
+
+
+@cache
+def arguments(workload: str, scale: int) -> tuple:
+    return WORKLOADS[workload][2](scale)
 
 
 def build(workload: str, impl: str, scale: int, options: Options) -> Case:
-    if impl in CONTEXT:
-        return CONTEXT[impl]()
-    family, function, arguments = WORKLOADS[workload]
+    if impl not in TUNED:
+        return LIBRARIES[workload, impl]()
+    family, function, _ = WORKLOADS[workload]
     module = importlib.import_module(f"{family}_{impl}")
-    return getattr(module, function)(*arguments(scale), options)
+    return getattr(module, function)(*arguments(workload, scale), options)
 
 
 def device(impl: str) -> str:
     return importlib.import_module("jax").devices()[0].device_kind if impl == "jax" else "cpu"
 
 
-def measure(case: Case) -> tuple[float, float]:
+def measure(case: Case, turns: IO) -> tuple[float, float]:
     """Returns the median seconds and the check. The first run compiles and is not timed."""
     result, times = case.run(), []
+    fcntl.flock(turns, fcntl.LOCK_EX)
     for _ in range(REPEATS):
         begin = time.perf_counter()
         result = case.run()
         times.append(time.perf_counter() - begin)
+    fcntl.flock(turns, fcntl.LOCK_SH)
     return statistics.median(times), case.check(result)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workload", choices=WORKLOADS)
-    parser.add_argument("--impl", choices=["jax", "numba", *CONTEXT], default="jax")
-    parser.add_argument("--json", action="store_true", help="print one JSON line")
+    parser.add_argument(
+        "--impl", choices=sorted({*TUNED, *(impl for _, impl in LIBRARIES)}), default="jax"
+    )
+    parser.add_argument("--json", action="store_true", help="print a JSON line for each variant")
     parser.add_argument(
         "--rng",
+        nargs="+",
         choices=["hash", "threefry2x32", "rbg", "unsafe_rbg"],
-        default="hash",
-        help="JAX only: the random number generator",
+        default=["hash"],
+        help="JAX only: the random number generators to try",
     )
-    parser.add_argument("--unroll", type=int, default=1, help="JAX only: steps per loop iteration")
+    parser.add_argument(
+        "--unroll", nargs="+", type=int, default=[1], help="JAX only: steps per loop iteration"
+    )
     parser.add_argument("--scale", type=int, default=1, help="multiplies the batch; 16 for a GPU")
+    parser.add_argument(
+        "--turns",
+        type=argparse.FileType(),
+        help="programs given the same file compile side by side, and all wait while one is timed",
+    )
     args = parser.parse_args()
-    if args.impl in CONTEXT and args.workload != "lake-step":
-        parser.error(f"--impl {args.impl} runs only lake-step")
-    if min(args.unroll, args.scale) < 1:
+    if args.impl not in TUNED and (args.workload, args.impl) not in LIBRARIES:
+        parser.error(f"{args.impl} has no {args.workload}")
+    if min(*args.unroll, args.scale) < 1:
         parser.error("--unroll and --scale must be at least 1")
 
-    case = build(args.workload, args.impl, args.scale, Options(args.rng, args.unroll))
-    seconds, check = measure(case)
-    report = {
-        "workload": args.workload,
-        "impl": args.impl,
-        "device": device(args.impl),
-        "work": case.work,
-        "seconds": seconds,
-        "per_second": case.work / seconds,
-        "check": check,
-    }
-    summary = "{workload} {impl} on {device}: {per_second:,.0f}/s, check {check:.6g}"
-    print(json.dumps(report) if args.json else summary.format(**report))
+    with args.turns or tempfile.TemporaryFile() as turns:
+        fcntl.flock(turns, fcntl.LOCK_SH)
+        for rng, unroll in itertools.product(args.rng, args.unroll):
+            case = build(args.workload, args.impl, args.scale, Options(rng, unroll))
+            seconds, check = measure(case, turns)
+            report = {
+                "workload": args.workload,
+                "impl": args.impl,
+                "rng": rng,
+                "unroll": unroll,
+                "device": device(args.impl),
+                "work": case.work,
+                "seconds": seconds,
+                "per_second": case.work / seconds,
+                "check": check,
+            }
+            summary = "{workload} {impl} on {device}: {per_second:,.0f}/s, check {check:.6g}"
+            print(json.dumps(report) if args.json else summary.format(**report), flush=True)
 
 
 if __name__ == "__main__":
