@@ -11,5 +11,5 @@ configure_package_config_file(cmake/rollcast-config.cmake.in rollcast-config.cma
                               INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(rollcast-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/rollcast-config.cmake
-              ${PROJECT_BINARY_DIR}/rollcast-config-version.cmake
+              ${PROJECT_BINARY_DIR}/rollcast-config-version.cmake cmake/EnableCuda.cmake
         DESTINATION ${package_dir})

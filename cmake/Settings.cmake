@@ -1,13 +1,12 @@
 # What every target of this project compiles with. Consumers do not inherit it.
 add_library(rollcast_settings INTERFACE)
-target_compile_features(rollcast_settings INTERFACE cxx_std_20)
 target_include_directories(rollcast_settings INTERFACE ${PROJECT_SOURCE_DIR}/include)
 
 # A fused multiply-add rounds once, so letting compilers choose would break "same bits".
 set(ROLLCAST_SAME_BITS_OPTIONS
   -DROLLCAST_NO_CONTRACTION
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20$<SEMICOLON>--fmad=false$<SEMICOLON>-Xcompiler=-ffp-contract=off>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false$<SEMICOLON>-Xcompiler=-ffp-contract=off>"
   # nvcc only warns when device code calls a host function, and then drops the kernel's work.
   "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=cross-execution-space-call$<SEMICOLON>--diag-error=20011,20013,20014,20015>")
 
@@ -16,7 +15,5 @@ target_compile_options(rollcast_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>"
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion>"
   "$<$<COMPILE_LANGUAGE:CXX>:-Wno-sign-conversion;-Wno-missing-field-initializers>"
-  # Clang warns of what libstdc++ 12 calls inside its own stable_sort.
-  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>"
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${ROLLCAST_WERROR}>>:-Werror>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")

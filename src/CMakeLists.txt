@@ -5,6 +5,7 @@ target_link_libraries(rollcast_host PUBLIC rollcast_settings fmt::fmt OpenMP::Op
 
 add_library(rollcast $<TARGET_OBJECTS:rollcast_host>)
 add_library(rollcast::rollcast ALIAS rollcast)
+# nvcc reads the headers too, so they keep to C++20.
 target_compile_features(rollcast PUBLIC cxx_std_20)
 target_include_directories(rollcast PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)

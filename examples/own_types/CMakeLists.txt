@@ -1,10 +1,10 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(drone LANGUAGES CXX)
 find_package(rollcast REQUIRED)
 add_executable(drone main.cpp)
 target_link_libraries(drone PRIVATE rollcast::extend)
 if(WITH_CUDA)
-  enable_language(CUDA)
+  rollcast_enable_cuda()
   target_sources(drone PRIVATE kernel.cu)
   set_target_properties(drone PROPERTIES CUDA_ARCHITECTURES 80)  # Newer cards compile its PTX.
 endif()

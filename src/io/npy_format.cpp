@@ -64,20 +64,6 @@ void parse_type(std::string_view text, NpyHeader& header) {
   header.swapped = type[0] == kOtherByteOrder;
 }
 
-/// NumPy's float16, which C++20 lacks.
-struct Half {
-  std::uint16_t bits;
-
-  explicit operator double() const {
-    const int exponent = (bits >> 10) & 31;
-    const int fraction = bits & 1023;
-    double size =
-        exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-    if (exponent == 31) size = fraction == 0 ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
-    return bits >> 15 == 0 ? size : -size;
-  }
-};
-
 /// Reads `elements` as the first of the types that has their size.
 template <class Stored, class... Others>
 void decode_as(std::span<const char> elements, std::span<double> numbers) {
@@ -140,7 +126,7 @@ std::string NpyHeader::bytes() const {
 
 void NpyHeader::decode(std::span<const char> elements, std::span<double> numbers) const {
   if (kind == 'f') {
-    decode_as<Half, float, double, long double>(elements, numbers);
+    decode_as<_Float16, float, double, long double>(elements, numbers);
   } else if (kind == 'i') {
     decode_as<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(elements, numbers);
   } else {

@@ -1,5 +1,5 @@
 # A user's project, with only the CXX language, that builds the examples against the installed package.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(rollcast_consumer LANGUAGES CXX)
 
 find_package(rollcast 0.1 REQUIRED)
