@@ -21,7 +21,8 @@ if(ROLLCAST_HAS_CUDA)
   add_library(rollcast_own_kernels OBJECT parity/own_kernels.cu)
   target_include_directories(rollcast_own_kernels PRIVATE .)
   target_link_libraries(rollcast_own_kernels PRIVATE rollcast_settings)
-  target_sources(rollcast_tests PRIVATE $<TARGET_OBJECTS:rollcast_own_kernels>)
+  target_sources(rollcast_tests PRIVATE gpu/graph_test.cpp $<TARGET_OBJECTS:rollcast_own_kernels>)
+  target_link_libraries(rollcast_tests PRIVATE CUDA::cudart_static)
 endif()
 target_link_libraries(rollcast_tests PRIVATE
   rollcast rollcast_parity rollcast_test_settings PkgConfig::rollcast_libzip)
@@ -30,10 +31,10 @@ set_source_files_properties(io/saved_model_test.cpp PROPERTIES
 add_subdirectory(fuzz)
 gtest_discover_tests(rollcast_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
-foreach(isa avx2 avx512 avx2_agents avx512_agents)
+foreach(isa avx512 avx2 avx2_16 avx2_8 avx2_1)
   if(TARGET rollcast_${isa})
     add_test(NAME simd.${isa}_shares_no_code COMMAND ${CMAKE_COMMAND}
-      -DNM=${CMAKE_NM} -DISA=${isa} -DOBJECT=$<TARGET_OBJECTS:rollcast_${isa}>
+      -DNM=${CMAKE_NM} -DISA=${isa} "-DOBJECT=$<TARGET_OBJECTS:rollcast_${isa}>"
       -P ${CMAKE_CURRENT_SOURCE_DIR}/no_shared_simd_code.cmake)
   endif()
 endforeach()

@@ -32,12 +32,13 @@ core::RunLayout lay_out(const Bandit& bandit, const core::AgentView& agent) {
     }
     return static_cast<std::uint32_t>(std::exchange(size, size + words));
   };
-  take(4 * arms * layout.banks);
-  layout.statistics = take(
-      agent.is_tabular() ? (2 * arms + 1) * (layout.banks + (tells_contexts_apart ? 1 : 0)) : 0);
+  take((agent.is_tabular() ? core::kArmFields : 1) * arms * layout.banks);
+  layout.visits = take(layout.banks);
+  layout.statistics = tells_contexts_apart ? take(2 * arms) : core::kFirst * bandit.arms;
   layout.means = take(arms);
-  layout.scores =
-      take(arms + (agent.kind == core::AgentKind::kBetaThompson ? core::kBetasAtATime : 0));
+  layout.scores = take(arms + (agent.kind == core::AgentKind::kBetaThompson
+                                   ? 1 + 2 * std::min(bandit.arms, core::kBetasAtATime)
+                                   : 0));
   layout.round = take(3);
   layout.words = take(16);
   layout.theta = take(bandit.linear ? dimension : 0);
@@ -46,7 +47,6 @@ core::RunLayout lay_out(const Bandit& bandit, const core::AgentView& agent) {
   layout.model = take(agent.is_linear()
                           ? (bandit.linear ? 1 : arms) * core::RidgeLayout{bandit.dimension}.size()
                           : 0);
-  take(-size % 4);  // Keeps every run's tallies aligned.
   layout.size = take(0);
   return layout;
 }

@@ -6,11 +6,15 @@
 #include <functional>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include <fmt/format.h>
 
+#include <rollcast/detail/bandit_launch.hpp>
 #include <rollcast/detail/learning_launch.hpp>
 #include <rollcast/detail/own_loop.hpp>
+#include <rollcast/detail/query_launch.hpp>
+#include <rollcast/detail/step_launch.hpp>
 #include <rollcast/error.hpp>
 
 #include "cpu/host_memory.hpp"
@@ -23,8 +27,21 @@ namespace {
 
 struct InstructionSet {
   const char* name;
-  const Loops* loops;
-  const AgentLoops* agents;
+  std::vector<const Loops*> loops;  ///< From the most lanes down to one.
+  /// A group repeats its Beta trials until all have passed, so wide ones lose what they gain.
+  std::uint32_t lanes_for_betas;
+
+  [[nodiscard]] std::uint32_t lanes() const { return loops.front()->lanes; }
+
+  /// Calls `run(loops, range)` on parts of `whole`, each with the most lanes that it fills.
+  template <class Run>
+  void split(core::Range whole, const Run& run, std::uint32_t most_lanes = ~0U) const {
+    for (const Loops* each : loops) {
+      if (each->lanes > std::min(whole.size(), most_lanes)) continue;
+      const std::uint32_t end = whole.end - (whole.size() & (each->lanes - 1));
+      run(*each, core::Range{std::exchange(whole.begin, end), end});
+    }
+  }
 };
 
 std::vector<InstructionSet> supported() {
@@ -34,16 +51,22 @@ std::vector<InstructionSet> supported() {
                     __builtin_cpu_supports("fma");
   const bool avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
                       __builtin_cpu_supports("avx512bw");
-  if (avx2 && avx512) sets.push_back({"avx512", &avx512::kLoops, &avx512_agents::kLoops});
-  if (avx2) sets.push_back({"avx2", &avx2::kLoops, &avx2_agents::kLoops});
+  const std::vector all{&avx512::kLoops, &avx2::kLoops, &avx2_16::kLoops, &avx2_8::kLoops,
+                        &avx2_1::kLoops};
+  if (avx2 && avx512) sets.push_back({"avx512", all, 64});
+  if (avx2) sets.push_back({"avx2", {all.begin() + 1, all.end()}, 16});
 #endif
-  sets.push_back({"scalar", &scalar::kLoops, &scalar::kAgentLoops});
+  sets.push_back({"scalar", {&scalar::kLoops}, 1});
   return sets;
+}
+
+core::Range range_of(std::size_t begin, std::size_t end) {
+  return {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)};
 }
 
 class HostEngine final : public detail::Engine {
  public:
-  HostEngine(unsigned threads, InstructionSet set) : threads_(threads), set_(set) {}
+  HostEngine(unsigned threads, InstructionSet set) : threads_(threads), set_(std::move(set)) {}
 
   [[nodiscard]] std::string_view instruction_set() const { return set_.name; }
 
@@ -75,11 +98,11 @@ class HostEngine final : public detail::Engine {
   void synchronize() override {}
 
   [[nodiscard]] std::uint64_t work_per_launch() const override {
-    return (std::uint64_t{set_.loops->lanes} << 22) * threads_;
+    return (std::uint64_t{set_.lanes()} << 22) * threads_;
   }
 
   void advance(const detail::RolloutLaunch& launch) override {
-    const std::uint32_t lanes = set_.loops->lanes;
+    const std::uint32_t lanes = set_.lanes();
     const std::uint32_t envs = launch.batch.envs;
     const std::uint64_t work = std::uint64_t{envs} * (launch.steps + kStepsToOpenAndClose);
     const unsigned threads = work < kWorkToShare ? 1 : threads_;
@@ -90,12 +113,9 @@ class HostEngine final : public detail::Engine {
 
     VisitTables visits(launch, threads);
     parallel_for(threads, envs, groups_per_piece * lanes, [&](std::size_t first, std::size_t last) {
-      const auto begin = static_cast<std::uint32_t>(first);
-      const auto end = static_cast<std::uint32_t>(last);
-      const std::uint32_t tail = end - (end - begin) % lanes;
       const VisitTable table = visits.of_this_thread();
-      if (begin < tail) set_.loops->advance(launch, {begin, tail}, table);
-      if (tail < end) scalar::kLoops.advance(launch, {tail, end}, table);
+      set_.split(range_of(first, last),
+                 [&](const Loops& loops, core::Range part) { loops.advance(launch, part, table); });
     });
     visits.merge();
   }
@@ -107,10 +127,7 @@ class HostEngine final : public detail::Engine {
     VisitTables visits(launch, threads);
     parallel_for(threads, envs, std::clamp<std::size_t>(envs / threads, 1, 64),
                  [&](std::size_t first, std::size_t last) {
-                   loop.advance(
-                       launch,
-                       {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(last)},
-                       visits.of_this_thread());
+                   loop.advance(launch, range_of(first, last), visits.of_this_thread());
                  });
     visits.merge();
   }
@@ -124,12 +141,14 @@ class HostEngine final : public detail::Engine {
 
   void run(const detail::BanditLaunch& launch) override {
     const double work = (launch.rounds + 1.0) * launch.who.envs * launch.layout.size / 64;
-    share_runs(launch, launch.who.envs, work, set_.agents->play, scalar::kAgentLoops.play);
+    const bool betas = launch.agent.kind == core::AgentKind::kBetaThompson;
+    share_runs(launch, launch.who.envs, work, &Loops::play,
+               betas ? set_.lanes_for_betas : set_.lanes());
   }
 
   void run(const detail::LearningLaunch& launch) override {
     const double work = 16.0 * launch.blocks * launch.batch.envs;
-    share_runs(launch, launch.batch.envs, work, set_.agents->learn, scalar::kAgentLoops.learn);
+    share_runs(launch, launch.batch.envs, work, &Loops::learn, set_.lanes());
   }
 
   [[nodiscard]] core::Totals summarize(const core::BatchView& batch) override {
@@ -176,38 +195,39 @@ class HostEngine final : public detail::Engine {
   static constexpr std::uint64_t kStepsToOpenAndClose = 16;
   static constexpr std::uint64_t kWorkToShare = 1U << 15;  ///< Less does not repay waking a thread.
 
-  /// The runs that fill no group are a piece each, so that threads share them too.
+  /// Each group of lanes is a piece, so that threads share the narrow ones too.
   template <class Launch, class Loop>
-  void share_runs(const Launch& launch, std::uint32_t runs, double work, Loop for_group,
-                  Loop for_one) const {
-    const std::uint32_t lanes = set_.loops->lanes;
-    const std::uint32_t groups = runs / lanes;
+  void share_runs(const Launch& launch, std::uint32_t runs, double work, Loop Loops::* loop,
+                  std::uint32_t most_lanes) const {
     const unsigned threads = work < kWorkToShare ? 1 : threads_;
-    parallel_for(threads, groups + runs % lanes, 1, [&](std::size_t piece, std::size_t /*end*/) {
-      const auto number = static_cast<std::uint32_t>(piece);
-      if (number < groups) return for_group(launch, {number * lanes, (number + 1) * lanes});
-      const std::uint32_t alone = groups * lanes + number - groups;
-      for_one(launch, {alone, alone + 1});
-    });
+    const auto share = [&](const Loops& loops, core::Range part) {
+      parallel_for(threads, part.size(), loops.lanes, [&](std::size_t begin, std::size_t end) {
+        (loops.*loop)(launch, range_of(part.begin + begin, part.begin + end));
+      });
+    };
+    set_.split({0, runs}, share, most_lanes);
   }
 
   /// Each thread takes the same share in every call, which is then still in its cache.
   template <class Launch, class Loop>
   detail::Refusals run(const Launch& launch, Loop Loops::* loop) const {
-    constexpr std::uint32_t kSmallestShare = 4096;
-    const std::uint32_t lanes = set_.loops->lanes;
+    constexpr std::uint32_t kSmallestShare = 2048;
+    const std::uint32_t lanes = set_.lanes();
     const std::uint32_t groups = launch.size() / lanes;
     const unsigned threads = std::clamp(launch.size() / kSmallestShare, 1U, threads_);
-    const auto run_share = [&](std::uint64_t share) {
-      const auto edge = [&](std::uint64_t i) {
-        return static_cast<std::uint32_t>(groups * i / threads) * lanes;
+    const auto run_share = [&](std::size_t share) {
+      const auto edge = [&](std::size_t i) {
+        return i == threads ? launch.size() : groups * i / threads * lanes;
       };
-      return groups > 0 && (set_.loops->*loop)(launch, {edge(share), edge(share + 1)});
+      bool refused = false;
+      set_.split(range_of(edge(share), edge(share + 1)), [&](const Loops& loops, core::Range part) {
+        refused = (loops.*loop)(launch, part) || refused;
+      });
+      return refused;
     };
-    bool refused = groups * lanes < launch.size() &&
-                   (scalar::kLoops.*loop)(launch, {groups * lanes, launch.size()});
+    bool refused = false;
     if (threads == 1) {
-      refused = run_share(0) || refused;
+      refused = run_share(0);
     } else {
 #pragma omp parallel for schedule(static) num_threads(threads) reduction(|| : refused)
       for (unsigned share = 0; share < threads; ++share) refused = run_share(share) || refused;

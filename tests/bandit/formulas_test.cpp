@@ -208,6 +208,21 @@ TEST(Formulas, LinearThompsonPullsAnArmAsOftenAsItsPosteriorSays) {
   }
 }
 
+TEST(Formulas, ThompsonPullsAnArmAsOftenAsItsPosteriorSays) {
+  // After one pull, that arm is Beta(2, 1) or Beta(1, 2), and the others are uniform.
+  for (const std::uint32_t arms : {2, 5, 30}) {
+    for (const double mean : {0.0, 1.0}) {
+      constexpr std::uint32_t kRuns = 200'000;
+      const PlayResult result = play(Context::cpu(), {.arms = arms, .means = Numbers(arms, mean)},
+                                     agents::Thompson{}, {.runs = kRuns, .rounds = 2});
+      const double chance = 2.0 / (arms + 1) / (mean == 1 ? 1 : arms);
+      EXPECT_NEAR(static_cast<double>(std::ranges::count(result.pulls, 2U)), kRuns * chance,
+                  4 * std::sqrt(kRuns * chance * (1 - chance)))
+          << arms << " arms that pay " << mean;
+    }
+  }
+}
+
 TEST(Formulas, ThompsonSuitsGaussianRewardsOfAnySize) {
   // After a pull each, the two draws differ by N(1, 2 + 2).
   const Bandit bandit{.arms = 2, .deviation = 1, .means = {-500, -501}};

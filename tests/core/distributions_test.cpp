@@ -7,6 +7,7 @@
 
 #include <gtest/gtest.h>
 
+#include <rollcast/core/bandit/beta_trial.hpp>
 #include <rollcast/core/distributions.hpp>
 #include <rollcast/core/philox.hpp>
 
@@ -38,14 +39,16 @@ testing::AssertionResult fills_square(int columns, int rows, const Draw& draw) {
   return test::follows(seen, expected);
 }
 
+BetaTrial<std::uint32_t> trial_of(float alpha, float beta, const Quad<std::uint32_t>& words) {
+  return {spread_of_shape(alpha), spread_of_shape(beta), words.word[0], words.word[1]};
+}
+
 double beta_draw(float alpha, float beta, std::uint32_t number) {
-  Pair<float> gamma{0, 0};
-  for (std::uint32_t attempt = 0; gamma.first == 0 || gamma.second == 0; ++attempt) {
-    const Pair<float> trial = beta_trial(alpha, beta, block(number, attempt));
-    gamma = {gamma.first > 0 ? gamma.first : trial.first,
-             gamma.second > 0 ? gamma.second : trial.second};
+  for (std::uint32_t attempt = 0;; ++attempt) {
+    const Quad<std::uint32_t> words = block(number, attempt);
+    const auto trial = trial_of(alpha, beta, words);
+    if (trial.passes(words.word[2])) return trial.odds() / (1.0 + trial.odds());
   }
-  return gamma.first / (double{gamma.first} + gamma.second);
 }
 
 /// For whole shapes: the chance of `alpha` successes or more in `alpha` + `beta` - 1 trials.
@@ -92,6 +95,19 @@ TEST(Distributions, BetaDrawsFollowTheirLaw) {
                                                 0.0);
                              }))
         << alpha << ", " << beta;
+  }
+}
+
+TEST(Distributions, ABetaTrialThatSurelyPassesDoesWhateverItsFurtherBits) {
+  for (const auto& [alpha, beta] : {std::pair(1.0F, 1.0F), {1, 6}, {3, 2}, {900, 40}, {2e9, 1}}) {
+    std::uint32_t sure = 0;
+    for (std::uint32_t i = 0; i < kDraws; ++i) {
+      const auto trial = trial_of(alpha, beta, block(i));
+      if (!trial.surely_passes()) continue;
+      ++sure;
+      ASSERT_TRUE(trial.passes(0U)) << alpha << ", " << beta << ": " << i;
+    }
+    EXPECT_GT(sure, 0.85 * kDraws);
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include <gtest/gtest.h>
 
+#include <rollcast/core/distributions.hpp>
 #include <rollcast/core/maths.hpp>
 
 #include "support/chi_squared.hpp"
@@ -41,17 +42,18 @@ TEST(Maths, LogIsRightToAFewLastPlaces) {
   check(0x3F7FF000, 0x3F801000, 1);
 }
 
-TEST(Maths, CosineIsRightToAFewLastPlaces) {
-  for (int i = 0; i <= 100000; ++i) {
+TEST(Maths, SineAndCosineAreRightToAFewLastPlaces) {
+  for (int i = -50000; i <= 50000; ++i) {
     const float x = static_cast<float>(i) / 100000;
+    ASSERT_NEAR(core::sin_pi(x), std::sin(std::numbers::pi * x), 3e-7) << x;
     ASSERT_NEAR(core::cos_pi(x), std::cos(std::numbers::pi * x), 3e-7) << x;
   }
 }
 
 TEST(Maths, NormalIsFiniteAtTheExtremeWords) {
-  EXPECT_NEAR(core::normal_from(0, 0), 6.7637, 1e-4);
-  EXPECT_NEAR(core::normal_from(0, kLastWord), -6.7637, 1e-4);
-  EXPECT_EQ(core::normal_from(kLastWord, 0), 0);
+  EXPECT_NEAR(core::normal_from(0U, kLastWord / 2), 6.7637, 1e-4);
+  EXPECT_NEAR(core::normal_from(0U, kLastWord / 2 + 1), -6.7637, 1e-4);
+  EXPECT_EQ(core::normal_from(kLastWord, 0U), 0);
 }
 
 TEST(Maths, NormalFollowsTheBellCurve) {

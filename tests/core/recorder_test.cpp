@@ -33,8 +33,7 @@ TEST(Recorder, WritesPastAnOffsetOfTwoToThe32) {
                    .truncated = array(4)};
   const core::Move<std::uint32_t> move{
       .action = 2, .next = {3, 0}, .reward = core::bits_as<std::uint32_t>(1.5F)};
-  Recorder<std::uint8_t>{}(
-      launch, Observed<std::uint32_t>{kStep, 7, 0, 9, 0, false, 0, move, true, true, {}});
+  Recorder{}(launch, Observed<std::uint32_t>{kStep, 7, 0, 9, 0, false, 0, move, true, true, {}});
 
   constexpr std::size_t kAt = std::size_t{kStep} * kEnvs + 7;
   EXPECT_EQ(array(0)[kAt], 9);

@@ -56,7 +56,7 @@ Policy noisy_best(const Mdp& mdp, double noise) {
 }
 
 TEST(OffPolicy, EveryStandardErrorIsTheSpreadOfItsEstimate) {
-  constexpr int kRepeats = 150;
+  constexpr int kRepeats = 600;
   MdpBuilder builder(3, 2);
   for (std::uint32_t state = 0; state < 3; ++state) {
     builder.add(state, 0, {0.6, (state + 1) % 3, 1.0 * state}).add(state, 0, {0.4, 0, -1, true});
@@ -79,7 +79,7 @@ TEST(OffPolicy, EveryStandardErrorIsTheSpreadOfItsEstimate) {
     }
   }
   EXPECT_THAT(scores, testing::Each(testing::DoubleNear(0, 0.3)));
-  EXPECT_THAT(squares, testing::Each(testing::DoubleNear(1, 0.3)));
+  EXPECT_THAT(squares, testing::Each(testing::DoubleNear(1, 0.25)));
 }
 
 TEST(OffPolicy, AnActionThatIsNeverLoggedLeavesOnlyBounds) {

@@ -16,7 +16,7 @@ namespace rollcast {
 namespace {
 
 // A SIMD group and a tail; two warps and part of a third.
-constexpr std::uint64_t kRuns = 71;
+constexpr std::uint64_t kRuns = 89;  // Groups of 64 or 32, of 16 and of 8, and one more.
 constexpr std::uint32_t kRounds = 70;
 
 struct Case {
@@ -29,21 +29,21 @@ const std::vector<Case>& cases() {
   static const Bandit labelled =
       Bandit::classification(std::vector{0.0, 1.0, 2.0, 1.0, 5.0, 3.0}, std::vector{0U, 2U, 1U}, 3);
   static const std::vector<Case> all{
-      {open_bandit("bernoulli:arms=3"), "uniform", 0x42ff908540fd4885U},
-      {open_bandit("gaussian:arms=5"), "epsilon-greedy", 0x9b1d7f2667014c35U},
-      {open_bandit("bernoulli:means=0.9/0.6/0.6"), "ucb1", 0x031341b9a376dd23U},
-      {open_bandit("bernoulli:arms=3"), "kl-ucb", 0x41cd24bed7cefff1U},
-      {open_bandit("bernoulli:arms=18"), "thompson", 0x65b0cdb06db259c9U},
-      {open_bandit("contextual:contexts=3,arms=2"), "thompson", 0x4055a9ffcfd7d551U},
-      {open_bandit("contextual:contexts=3,arms=5,deviation=2"), "thompson", 0x9496a7092db5e8bbU},
-      {open_bandit("contextual:contexts=60,arms=2"), "ucb1", 0xd9fe2e0c665f1eb5U},
+      {open_bandit("bernoulli:arms=3"), "uniform", 0x5324ffaf8ef8a590U},
+      {open_bandit("gaussian:arms=5"), "epsilon-greedy", 0xb46e8e7797800e2cU},
+      {open_bandit("bernoulli:means=0.9/0.6/0.6"), "ucb1", 0x8f488d1923eb9875U},
+      {open_bandit("bernoulli:arms=3"), "kl-ucb", 0x08023bd1b3ee5329U},
+      {open_bandit("bernoulli:arms=18"), "thompson", 0xe44bb2a0634a37b0U},
+      {open_bandit("contextual:contexts=3,arms=2"), "thompson", 0x5cb9ba754d16c7baU},
+      {open_bandit("contextual:contexts=3,arms=5,deviation=2"), "thompson", 0x9a6bbedff9a08524U},
+      {open_bandit("contextual:contexts=60,arms=2"), "ucb1", 0xfbd2004610a7658cU},
       {open_bandit("contextual:arms=2,means=1/0/0/1,sequence=0/0/1"), "exp3:gamma=0.1",
-       0xc8b5ec59e0bff698U},
-      {open_bandit("linear:arms=4,dim=5"), "linear-thompson", 0xaa41dac42870d403U},
-      {open_bandit("linear-contextual:arms=3,dim=3"), "linucb", 0x526de6073e37bebaU},
-      {labelled, "linucb", 0xa863a09159812cbdU},
-      {labelled, "linear-thompson", 0xd2e4fb004a1e95a3U},
-      {labelled, "fixed:arm=0/1/1", 0x68a0e329d257c668U}};
+       0xe26d8f5cf54c856fU},
+      {open_bandit("linear:arms=4,dim=5"), "linear-thompson", 0x26188c634654d459U},
+      {open_bandit("linear-contextual:arms=3,dim=3"), "linucb", 0xb38a04edbbc75cfbU},
+      {labelled, "linucb", 0x839714eba0ec5dffU},
+      {labelled, "linear-thompson", 0xdc44283ed657111cU},
+      {labelled, "fixed:arm=0/1/1", 0xecbd9c51c5500f25U}};
   return all;
 }
 

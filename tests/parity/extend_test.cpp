@@ -22,8 +22,8 @@ Fused pacing() { return extend::fuse(test::Walk{.wind = 0.5}, test::Pacer{.slip 
 ROLLCAST_ON_EVERY_BACK_END(OwnCode);
 
 TEST_P(OwnCode, GivesTheStoredDigests) {
-  EXPECT_EQ(rollout(context(), pacing(), {kEnvs, 50, 7}).digest, 0x45a4fe79cb526c9fU);
-  EXPECT_EQ(estimate(context(), pacing(), {300, 7}).digest, 0x6015a95cc5e4d20dU);
+  EXPECT_EQ(rollout(context(), pacing(), {kEnvs, 50, 7}).digest, 0x3f86bb1a150486f5U);
+  EXPECT_EQ(estimate(context(), pacing(), {300, 7}).digest, 0x97c0bacaf396a1daU);
   EXPECT_EQ(rollout(context(), extend::fuse(tiger(), test::Listener{}), {kEnvs, 50, 7}).digest,
             0xf8cad6c9b1a175a2U);
   EXPECT_EQ(rollout(context(), mountaincar(), Policy::uniform(), {kEnvs, 210, 7}).digest,

@@ -13,7 +13,7 @@ namespace rollcast {
 namespace {
 
 // A SIMD group and a tail; two warps and part of a third.
-constexpr std::uint64_t kRuns = 72;
+constexpr std::uint64_t kRuns = 90;
 constexpr std::uint32_t kSteps = 150;
 
 struct Case {
@@ -24,15 +24,15 @@ struct Case {
 
 std::vector<Case> cases() {
   const Mdp noisy = dirichlet({.states = 3}, {.count = 3}).make_all(Context::reference());
-  return {{frozenlake(), "q-learning:initial=1", 0x929bdac058dda156U},
+  return {{frozenlake(), "q-learning:initial=1", 0xa0746eb1cb982be3U},
           {cliffwalking().with_horizon(30), "sarsa:step_size=0.5,epsilon=1,last_epsilon=0,over=90",
-           0x5da4dad4cf12c12aU},
-          {noisy, "sarsa:per_step=true,power=0.7,step_size=1", 0xbb2e7410fd3dc56dU},
+           0xc8ef5dd7f372ad7aU},
+          {noisy, "sarsa:per_step=true,power=0.7,step_size=1", 0xf7e2e83c1c72402aU},
           {tiger(), "q-learning:last_step_size=0.01,last_epsilon=0.5,decay=exponential,over=70",
-           0x6a2cedbefe21a393U},
-          {noisy, "r-max:visits=2", 0xaedc466d0ff53df6U},
-          {riverswim(3).with_horizon({}).with_discount(0.8), "r-max:visits=3", 0x86fccfd0d81c0972U},
-          {tightrope({.horizon = 3, .actions = 5}), "r-max:visits=1", 0x7eb91a301ee00f81U}};
+           0xec19dc9609681a7bU},
+          {noisy, "r-max:visits=2", 0xf085e140b6675ec7U},
+          {riverswim(3).with_horizon({}).with_discount(0.8), "r-max:visits=3", 0xb447dc058af3dd37U},
+          {tightrope({.horizon = 3, .actions = 5}), "r-max:visits=1", 0x084158e772d6c35dU}};
 }
 
 ROLLCAST_ON_EVERY_BACK_END(Learners);

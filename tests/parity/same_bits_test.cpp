@@ -18,7 +18,7 @@ using test::random_policy;
 using test::RandomModel;
 
 // Two SIMD groups and a tail; four warps and part of a fifth.
-constexpr std::uint64_t kEnvs = 141;
+constexpr std::uint64_t kEnvs = 153;
 constexpr std::uint64_t kSteps = 301;
 
 struct Case {
@@ -48,27 +48,27 @@ const std::vector<Case>& cases() {
         RandomModel{.starts = 4, .observations = 300, .noisy = true}.build().with_horizon(6);
     const Policy best = solve(Context::reference(), lake()).policy;
     return std::vector<Case>{
-        {"plain", lake(), Policy::uniform(), 0xecaa556010344c55U, 0x4d9dc80b4a1825abU},
-        {"16-bit record", middling, random_policy(middling), 0x55fe45b5900095f4U,
+        {"plain", lake(), Policy::uniform(), 0xbf1b50dc5bfee814U, 0x4d9dc80b4a1825abU},
+        {"16-bit record", middling, random_policy(middling), 0xbe7a644068e2ce44U,
          0x769f7427d2d6b3fbU},
-        {"past shared memory", global, Policy::uniform(), 0xea946a386a3ec477U, 0xb41cf5ef09f5f120U},
-        {"32-bit codes", wide.with_discount(0.5), Policy::uniform(), 0x6840c08409471471U,
+        {"past shared memory", global, Policy::uniform(), 0x7dc60dfe56ab5aeaU, 0xb41cf5ef09f5f120U},
+        {"32-bit codes", wide.with_discount(0.5), Policy::uniform(), 0x921dbd99d8734aecU,
          0xe72938a01b57128dU},
-        {"uneven rows", uneven(), random_policy(uneven()), 0x2ef757948f16ac41U,
+        {"uneven rows", uneven(), random_policy(uneven()), 0x17a9bf69cf9ae2ffU,
          0x4d3167242930d15eU},
-        {"actions by step", lake(), best, 0x103d2a6c17daf5d4U, 0x67be7545018f26abU},
-        {"mixtures by step", timed, random_policy(timed, 9), 0x0f1fbc7068b4e43cU,
+        {"actions by step", lake(), best, 0x870fc59a51334c4cU, 0x67be7545018f26abU},
+        {"mixtures by step", timed, random_policy(timed, 9), 0x79f6dcbe77563338U,
          0x9220c1dfa949d110U},
-        {"model by step", staged, Policy::uniform(), 0xc6d229dfba9fe0faU, 0x4ad646bd07721eebU},
-        {"both by step", staged, random_policy(staged, 7), 0x72527f805308915bU,
+        {"model by step", staged, Policy::uniform(), 0x0fc3f1bc3db41371U, 0x4ad646bd07721eebU},
+        {"both by step", staged, random_policy(staged, 7), 0x65ef332a8d4a49feU,
          0xac2974577c402350U},
-        {"noise", noisy, random_policy(noisy), 0xe26ecc9b2c525461U, 0x3d2448999f50ba11U},
-        {"observations ignored", hidden, Policy::uniform(), 0x07d67a1c821b9d58U,
-         0x341e9fef4d03e238U},
-        {"observations", hidden, test::random_observing_policy(hidden), 0x7aace47251df1f5fU,
-         0x2bf8ce026ab07a72U},
+        {"noise", noisy, random_policy(noisy), 0x8d350acdf92d7eb4U, 0x5839a49c052e8edfU},
+        {"observations ignored", hidden, Policy::uniform(), 0xb5586f3a02cf6b16U,
+         0x54f85b1682f25e1aU},
+        {"observations", hidden, test::random_observing_policy(hidden), 0xbd0e56b37f368680U,
+         0x4b6e2441588e48ddU},
         {"observations by step", hidden, test::random_observing_policy(hidden, 6),
-         0x4800fd92e74311caU, 0xdbf971fb724a65ceU}};
+         0x02142c5fbec3ecb5U, 0x10379dd6887ba747U}};
   }();
   return all;
 }
@@ -187,10 +187,10 @@ TEST_P(SameBits, DaggerGivesTheStoredDigests) {
   const Mdp timed = uneven().with_horizon(9);
   const Mdp large = RandomModel{.states = 3000}.build().with_horizon(30);
   EXPECT_EQ(digest(lake(), lake().with_horizon({}).with_discount(0.99), kSteps),
-            0x8d5d9896ea0aeeb9U);
-  EXPECT_EQ(digest(lake(), lake(), {}), 0x0a8793993923502eU);
-  EXPECT_EQ(digest(timed, timed, 50), 0x06e35f947af5ef08U);
-  EXPECT_EQ(digest(large, large, {}), 0xb15b6b02f2a84c70U);
+            0x4798d92264e18e21U);
+  EXPECT_EQ(digest(lake(), lake(), {}), 0x786f3f7d33bad4f1U);
+  EXPECT_EQ(digest(timed, timed, 50), 0xcc8e9c7999b5eddcU);
+  EXPECT_EQ(digest(large, large, {}), 0x9e6cb63c59e7e66fU);
 }
 
 }  // namespace

@@ -139,6 +139,13 @@ TEST_P(ExactAnswers, AgreeOnBatchesOfEveryShape) {
   }
 }
 
+TEST_P(ExactAnswers, AgreeWhereThreadsShareThePiecesOfAModel) {
+  if (context().backend() == Backend::kCuda) return;  // The emulator would take minutes.
+  const Mdp mdp = garnet({.states = 70'001, .actions = 2, .successors = 2}).make_all(kReference);
+  expect_same_solution(context(), mdp.with_discount(0.5));
+  expect_same_solution(context(), mdp.with_horizon(2));
+}
+
 TEST_P(ExactAnswers, AgreeOnActionTables) {
   for (const Mdp& mdp : {ragged_pair(9, 2), ragged_pair(9).with_discount(0.5)}) {
     const Solution best = solve(kReference, mdp);

@@ -20,7 +20,7 @@ using testing::Each;
 using testing::ElementsAre;
 using Words = std::vector<std::uint32_t>;
 
-constexpr std::uint64_t kEnvs = 69;  // A SIMD group and a tail.
+constexpr std::uint64_t kEnvs = 93;  // A SIMD group of each width, and a tail.
 
 template <class T>
 std::vector<T> listed(const Buffer<T>& buffer) {
@@ -199,7 +199,7 @@ TEST_P(Stepping, AnEndedEpisodeTakesNoStepWithoutAReset) {
                   {.envs = kEnvs, .auto_reset = AutoReset::kNever});
   take(stepper, Words(kEnvs));
   EXPECT_THAT(listed(stepper.action_mask()), Each(0));
-  EXPECT_THAT([&] { return take(stepper, Words(kEnvs)); }, IsRefused("has ended", "68 more"));
+  EXPECT_THAT([&] { return take(stepper, Words(kEnvs)); }, IsRefused("has ended", "92 more"));
 }
 
 TEST_P(Stepping, TheActionMaskFollowsTheInstanceTheStepAndTheState) {
@@ -211,7 +211,7 @@ TEST_P(Stepping, TheActionMaskFollowsTheInstanceTheStepAndTheState) {
   const std::vector<std::uint8_t> mask = listed(stepper.action_mask());
   for (std::uint32_t i = 0; i < mask.size(); ++i) {
     const std::uint32_t env = i / mdp.actions();
-    EXPECT_EQ(mask[i], mdp.available(now.state[env], i % mdp.actions(), {now.age[env], env / 23}));
+    EXPECT_EQ(mask[i], mdp.available(now.state[env], i % mdp.actions(), {now.age[env], env / 31}));
   }
 }
 

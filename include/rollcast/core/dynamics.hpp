@@ -6,7 +6,6 @@
 #include <rollcast/core/alias_view.hpp>
 #include <rollcast/core/config.hpp>
 #include <rollcast/core/lanes.hpp>
-#include <rollcast/core/maths.hpp>
 #include <rollcast/core/policy_view.hpp>
 
 namespace rollcast::core {
@@ -39,15 +38,6 @@ struct Instance {
   W horizon;     ///< 2^32 - 1 if there is none.
 };
 
-struct NoisyReward {
-  ROLLCAST_INLINE std::uint32_t operator()(std::uint32_t mean, std::uint32_t deviation,
-                                           std::uint32_t radius_word,
-                                           std::uint32_t angle_word) const {
-    const float noise = bits_as<float>(deviation) * normal_from(radius_word, angle_word);
-    return bits_as<std::uint32_t>(bits_as<float>(mean) + noise);
-  }
-};
-
 template <class W>
 struct Position {
   W state;
@@ -62,8 +52,10 @@ struct Move {
   W deviation;  ///< The same, of the noise that is still to be added to it.
   Mask<W> terminated;
 
-  ROLLCAST_INLINE void add_noise(const W& radius_word, const W& angle_word) {
-    reward = map_lanes(NoisyReward{}, reward, deviation, radius_word, angle_word);
+  /// `normal` is the bits of a standard normal draw.
+  ROLLCAST_INLINE void add_noise(const W& normal) {
+    reward =
+        bits_of(float_with_bits(reward) + float_with_bits(deviation) * float_with_bits(normal));
   }
 };
 

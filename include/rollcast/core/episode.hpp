@@ -19,10 +19,11 @@ struct Progress {
   Real<W> earned;   ///< The return of this episode so far.
   Real<W> sum;      ///< Of the returns of whole episodes.
   Real<W> squares;  ///< Of the same returns.
+  bool any_paid;
 
   ROLLCAST_INLINE static Progress from(const W& start) {
     const Real<W> zero(0.0);
-    return {start, W(0U), W(0U), Real<W>(1.0), zero, zero, zero};
+    return {start, W(0U), W(0U), Real<W>(1.0), zero, zero, zero, false};
   }
 
   /// Of the environments from number `env` on.
@@ -30,6 +31,7 @@ struct Progress {
     load(state, batch.state + env);
     load(age, batch.age + env);
     paid = W(1U);
+    any_paid = true;
     load(weight, batch.weight + env);
     load(earned, batch.earned + env);
     load(sum, batch.sum + env);
@@ -56,15 +58,18 @@ struct Progress {
                             const Mask<W>& scored, const W& start) {
     // Float64 takes SIMD lanes twice the work, so they skip what would change none of them.
     constexpr bool kAlways = LaneTraits<W>::kCount == 1;
-    if constexpr (!kAlways) paid = paid | move.reward;
-    if (kAlways || nonzero(move.reward))
+    if (kAlways || nonzero(move.reward)) {
       earned = earned + weight * real_from_float_bits(move.reward);
-    if (kAlways || nonzero(select(scored, paid, W(0U)))) {
+      paid = paid | move.reward;
+      any_paid = true;
+    }
+    if (kAlways || (any_paid && nonzero(select(scored, paid, W(0U))))) {
       const Real<W> banked = select(scored, earned, Real<W>(0.0));
       sum = sum + banked;
       squares = squares + banked * banked;
       earned = earned - banked;
       paid = select(scored, W(0U), paid);
+      any_paid = nonzero(paid);
     }
     if (kAlways || discount < 1) weight = select(ended, Real<W>(1.0), weight * Real<W>(discount));
     age = select(ended, W(0U), age + W(1U));

@@ -18,6 +18,8 @@ struct LaneTraits;
 template <>
 struct LaneTraits<std::uint32_t> {
   static constexpr std::uint32_t kCount = 1;
+  /// Going through this many rows with a mask is quicker than going to each lane's own.
+  static constexpr std::uint32_t kFewRows = 0;
   using Mask = bool;
   using Float = float;
   using Real = double;
@@ -107,16 +109,18 @@ ROLLCAST_INLINE To bits_as(const From& from) {
 ROLLCAST_INLINE float float_with_bits(std::uint32_t bits) { return bits_as<float>(bits); }
 ROLLCAST_INLINE std::uint32_t bits_of(float x) { return bits_as<std::uint32_t>(x); }
 
-/// These two take a word for a signed number, since every instruction set can convert those.
+/// These three take a word for a signed number, since every instruction set can convert those.
 ROLLCAST_INLINE float float_of(std::uint32_t word) {
   return static_cast<float>(static_cast<std::int32_t>(word));
 }
+ROLLCAST_INLINE double real_of(std::uint32_t word) { return static_cast<std::int32_t>(word); }
 ROLLCAST_INLINE std::uint32_t whole_of(float x) {
   return static_cast<std::uint32_t>(static_cast<std::int32_t>(x));
 }
 
 ROLLCAST_INLINE float larger(float a, float b) { return a > b ? a : b; }
 ROLLCAST_INLINE float smaller(float a, float b) { return a < b ? a : b; }
+ROLLCAST_INLINE float plus_one_if(bool mask, float count) { return mask ? count + 1 : count; }
 /// a x b + c, rounded once.
 ROLLCAST_INLINE float multiply_add(float a, float b, float c) { return fmaf(a, b, c); }
 ROLLCAST_INLINE float square_root(float x) { return sqrtf(x); }
@@ -141,6 +145,10 @@ ROLLCAST_INLINE void store(T* to, T lanes) {
   *to = lanes;
 }
 
+ROLLCAST_INLINE void store_if(bool mask, std::uint32_t* to, std::uint32_t word) {
+  if (mask) *to = word;
+}
+
 /// Stores words that fit in `Narrow`.
 template <class Narrow>
 ROLLCAST_INLINE void store_as(Narrow* to, std::uint32_t word) {
@@ -148,12 +156,6 @@ ROLLCAST_INLINE void store_as(Narrow* to, std::uint32_t word) {
 }
 
 ROLLCAST_INLINE void store_as(float* to, std::uint32_t bits) { *to = bits_as<float>(bits); }
-
-/// The same, in memory that is not read again soon.
-template <class Narrow>
-ROLLCAST_INLINE void record(Narrow* to, std::uint32_t word) {
-  store_as(to, word);
-}
 
 /// table[index * stride]
 ROLLCAST_INLINE std::uint32_t gather(const std::uint32_t* table, std::uint32_t index,
@@ -179,17 +181,6 @@ ROLLCAST_INLINE Quad<std::uint32_t> gather_quad(const std::uint32_t* table, std:
 
 ROLLCAST_INLINE void scatter(std::uint32_t* table, std::uint32_t index, std::uint32_t word) {
   table[index] = word;
-}
-
-/// To the four words from table[4 * index].
-ROLLCAST_INLINE void scatter_quad(std::uint32_t* table, std::uint32_t index,
-                                  const Quad<std::uint32_t>& quad) {
-  std::uint32_t* words = table + std::size_t{index} * 4;
-#ifdef __CUDA_ARCH__
-  *reinterpret_cast<uint4*>(words) = {quad.word[0], quad.word[1], quad.word[2], quad.word[3]};
-#else
-  for (int i = 0; i < 4; ++i) words[i] = quad.word[i];
-#endif
 }
 
 }  // namespace rollcast::core

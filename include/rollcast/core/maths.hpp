@@ -53,15 +53,15 @@ ROLLCAST_INLINE F exp_of(const F& power) {
 /// The natural logarithm of a positive, normal float32.
 template <class F>
 ROLLCAST_INLINE F log_of(const F& x) {
-  // x = 2^exponent * m with m in [sqrt(1/2), sqrt(2)), and log(m) = 2 artanh((m - 1) / (m + 1)).
+  // x = 2^n (1 + f), with 1 + f in [sqrt(1/2), sqrt(2)). The coefficients are a minimax fit.
   using W = decltype(bits_of(x));
-  constexpr std::uint32_t kOne = 0x3F800000;
   constexpr std::uint32_t kSqrtHalf = 0x3F3504F3;
-  const W exponent = ((bits_of(x) + W(kOne - kSqrtHalf)) >> 23U) - W(127U);
-  const F m = float_with_bits(bits_of(x) - (exponent << 23U));
-  const F z = (m - 1.0F) / (m + 1.0F);
-  const F series = polynomial(z * z, 2, 2.0F / 3, 2.0F / 5, 2.0F / 7, 2.0F / 9);
-  return multiply_add(z, series, float_of(exponent) * std::numbers::ln2_v<float>);
+  const W shifted_n = (bits_of(x) - W(kSqrtHalf)) & W(0xFF800000U);
+  const F f = float_with_bits(bits_of(x) - shifted_n) - 1.0F;
+  const F rest = polynomial(f, -0.499999911F, 0.333339512F, -0.250017554F, 0.199620679F,
+                            -0.165704951F, 0.149180025F, -0.14307642F, 0.0873491168F);
+  return multiply_add(float_of(shifted_n), F(std::numbers::ln2_v<float> * 0x1p-23F),
+                      multiply_add(rest, f * f, f));
 }
 
 /// The same in float64.
@@ -94,12 +94,16 @@ ROLLCAST_INLINE double exp_of(double x) {
   return series * bits_as<double>((bits_as<std::uint64_t>(shifted) + 1023) << 52);
 }
 
-/// cos(pi * x) for x from 0 to 1, as the Taylor series of a sine.
+/// sin(pi x) and cos(pi x) for x from -1/2 to 1/2, as minimax fits.
+template <class F>
+ROLLCAST_INLINE F sin_pi(const F& x) {
+  return x * polynomial(x * x, std::numbers::pi_v<float>, -5.16770983F, 2.55006981F, -0.598242044F,
+                        0.0775602534F);
+}
+
 template <class F>
 ROLLCAST_INLINE F cos_pi(const F& x) {
-  const F a = (0.5F - x) * std::numbers::pi_v<float>;
-  return a *
-         polynomial(a * a, 1, -1.0F / 6, 1.0F / 120, -1.0F / 5040, 1.0F / 362880, -1.0F / 39916800);
+  return polynomial(x * x, 1, -4.93479538F, 4.05845118F, -1.33209372F, 0.220080167F);
 }
 
 /// sin(x - `half_turns` x pi) in float64, to within 4e-16 for |x| up to 10^6.
@@ -129,10 +133,5 @@ ROLLCAST_INLINE double shifted_sine(double x, double half_turns) {
 
 ROLLCAST_INLINE double sin_of(double x) { return shifted_sine(x, 0); }
 ROLLCAST_INLINE double cos_of(double x) { return shifted_sine(x, -0.5); }
-
-/// A standard normal draw from two random words (Box and Muller). It reaches 6.7 deviations.
-ROLLCAST_INLINE float normal_from(std::uint32_t radius_word, std::uint32_t angle_word) {
-  return sqrtf(0 - 2 * log_of(unit_from(radius_word))) * cos_pi(unit_from(angle_word));
-}
 
 }  // namespace rollcast::core

@@ -36,4 +36,10 @@ ROLLCAST_INLINE Quad<W> philox(const PhiloxKey& key, Quad<W> counter) {
   return counter;
 }
 
+/// The same, for a caller that has no registers to spare. A SIMD type makes this a real call.
+ROLLCAST_INLINE Quad<std::uint32_t> philox_apart(const PhiloxKey& key,
+                                                 const Quad<std::uint32_t>& counter) {
+  return philox(key, counter);
+}
+
 }  // namespace rollcast::core

@@ -20,8 +20,8 @@ enum class Purpose : std::uint8_t {
   kAction,
   kReset,
   kFirstState,
-  kNoiseRadius,
-  kNoiseAngle,
+  kNoise,
+  kRetry,
   kGenerate,
   kQuery,
   kLabel,
@@ -60,7 +60,7 @@ struct Stream {
   /// `name` holds the words of each lane's Identity.
   ROLLCAST_INLINE static Stream open(const PhiloxKey& key, std::uint32_t round,
                                      const Quad<W>& name) {
-    Quad<W> origin = philox(key, name);
+    Quad<W> origin = philox_apart(key, name);
     origin.word[2] = origin.word[2] ^ W(round);
     return {origin};
   }

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <rollcast/core/config.hpp>
+#include <rollcast/core/distributions.hpp>
 #include <rollcast/core/generate.hpp>
 #include <rollcast/core/maths.hpp>
 #include <rollcast/core/subset.hpp>

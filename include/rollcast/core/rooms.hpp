@@ -9,18 +9,18 @@
 // The rules of the dark rooms, whose instances differ in where their landmarks are.
 namespace rollcast::core {
 
-struct Pair {
+struct Card {
   std::uint32_t first;
   std::uint32_t second;
 };
 
 /// Deals out the pairs of numbers below `side` like cards: each run of side x side instances has
 /// every pair once. A Feistel network gives an instance its pair without a look at the others.
-[[nodiscard]] ROLLCAST_INLINE Pair dealt_pair(const Draws& draws, std::uint32_t side) {
+[[nodiscard]] ROLLCAST_INLINE Card dealt_pair(const Draws& draws, std::uint32_t side) {
   constexpr std::uint32_t kRounds = 8;
   const std::uint64_t pairs = std::uint64_t{side} * side;
   const Draws deck{draws.key, draws.instance / pairs};
-  Pair pair{static_cast<std::uint32_t>(draws.instance % pairs / side),
+  Card pair{static_cast<std::uint32_t>(draws.instance % pairs / side),
             static_cast<std::uint32_t>(draws.instance % side)};
   ROLLCAST_DO_NOT_UNROLL
   for (std::uint32_t round = 0; round < kRounds; ++round) {
@@ -49,11 +49,11 @@ struct DealLandmarks {
   ROLLCAST_INLINE void operator()(std::uint32_t slot) const {
     const Draws draws{key, first_instance + slot};
     if (pinned.key == kAnyCell && pinned.goal == kAnyCell) {
-      const Pair cells = dealt_pair(draws, size * size);
+      const Card cells = dealt_pair(draws, size * size);
       landmarks[slot] = {cells.first, cells.second};
       return;
     }
-    const Pair place = dealt_pair(draws, size);
+    const Card place = dealt_pair(draws, size);
     const std::uint32_t cell = place.first * size + place.second;
     landmarks[slot] = {pinned.key == kAnyCell ? cell : pinned.key,
                        pinned.goal == kAnyCell ? cell : pinned.goal};

@@ -32,11 +32,7 @@ class BanditRuns {
 
   ROLLCAST_INLINE void play() {
     if (launch_.starts) start();
-    const detail::BanditSums& sums = launch_.sums;
-    load(pseudo_regret_, sums.pseudo_regret + run_);
-    load(reward_, sums.reward + run_);
-    load(best_reward_, sums.best_reward + run_);
-    load(best_pulls_, sums.best_pulls + run_);
+    sums_ = Sums::at(launch_.sums, run_);
     // The next round is always on show, for a caller who chooses the arms.
     bool stale = launch_.starts;
     for (std::uint32_t number = 0;; ++number) {
@@ -45,27 +41,72 @@ class BanditRuns {
       play_round(number);
       stale = launch_.bandit.contexts != 1;
     }
-    store(sums.pseudo_regret + run_, pseudo_regret_);
-    store(sums.reward + run_, reward_);
-    store(sums.best_reward + run_, best_reward_);
-    store(sums.best_pulls + run_, best_pulls_);
+    if (tallies_tell_all()) sums_ = sums_of_tallies();
+    sums_.write(launch_.sums, run_);
     show();
   }
 
  private:
   static constexpr std::uint32_t kNotANumber = 0x7FC00000;
 
+  struct Sums {
+    Real<W> pseudo_regret;
+    Real<W> reward;
+    Real<W> best_reward;
+    W best_pulls;
+
+    ROLLCAST_INLINE static Sums at(const detail::BanditSums& all, std::uint32_t run) {
+      Sums sums;
+      load(sums.pseudo_regret, all.pseudo_regret + run);
+      load(sums.reward, all.reward + run);
+      load(sums.best_reward, all.best_reward + run);
+      load(sums.best_pulls, all.best_pulls + run);
+      return sums;
+    }
+
+    ROLLCAST_INLINE void add(const Sums& more) {
+      *this = {pseudo_regret + more.pseudo_regret, reward + more.reward,
+               best_reward + more.best_reward, best_pulls + more.best_pulls};
+    }
+
+    ROLLCAST_INLINE void write(const detail::BanditSums& all, std::uint32_t run) const {
+      store(all.pseudo_regret + run, pseudo_regret);
+      store(all.reward + run, reward);
+      store(all.best_reward + run, best_reward);
+      store(all.best_pulls + run, best_pulls);
+    }
+  };
+
+  ROLLCAST_INLINE static Real<W> widened(const F& x) { return real_from_float_bits(bits_of(x)); }
+
   [[nodiscard]] ROLLCAST_INLINE W bank() const {
     return launch_.layout.banks > 1 ? problem_.context() : W(0U);
   }
 
   [[nodiscard]] ROLLCAST_INLINE TabularAgent<Memory> tabular() const {
-    return {launch_.agent, launch_.bandit.arms, launch_.layout.banks,
-            memory_.from(launch_.layout.statistics), bank()};
+    return {launch_.agent, launch_.bandit, launch_.layout, memory_, bank()};
   }
 
   [[nodiscard]] ROLLCAST_INLINE LinearAgent<Memory> linear() const {
     return {launch_.agent, launch_.bandit, launch_.layout, memory_};
+  }
+
+  /// Whether the sums follow from each arm's pulls and wins, so that rounds need not add to them.
+  [[nodiscard]] ROLLCAST_INLINE bool tallies_tell_all() const {
+    return launch_.agent.is_tabular() && launch_.bandit.contexts == 1 && !launch_.bandit.gaussian;
+  }
+
+  [[nodiscard]] ROLLCAST_INLINE Sums sums_of_tallies() const {
+    const std::uint32_t arms = launch_.bandit.arms;
+    const F best = problem_.best_mean();
+    Sums sums{Real<W>(0.0), Real<W>(0.0), Real<W>(0.0), W(0U)};
+    for (std::uint32_t arm = 0; arm < arms; ++arm) {
+      const W pulls = memory_.word(kPulls * arms + arm);
+      const F mean = problem_.means()[arm];
+      sums.add({real_of(pulls) * widened(best - mean), real_of(memory_.word(kPaid * arms + arm)),
+                real_of(pulls) * widened(best), select(mean == best, pulls, W(0U))});
+    }
+    return sums;
   }
 
   ROLLCAST_INLINE void start() const {
@@ -86,7 +127,7 @@ class BanditRuns {
       pick.arm = select(refused, problem_.best_arm(), pick.arm);
     }
 
-    const F mean = problem_.means().each(pick.arm);
+    const F mean = problem_.mean_of(pick.arm);
     F best = problem_.best_mean();
     F reward = problem_.reward(mean, round);
     const F regret = best - mean;
@@ -98,18 +139,14 @@ class BanditRuns {
       reward = select(refused, F(0.0F), reward);
       is_best = unless(is_best, refused);
     }
-    pseudo_regret_ = pseudo_regret_ + real_from_float_bits(bits_of(regret));
-    reward_ = reward_ + real_from_float_bits(bits_of(reward));
-    best_reward_ = best_reward_ + real_from_float_bits(bits_of(best));
-    best_pulls_ = best_pulls_ + select(is_best, W(1U), W(0U));
+    if (!tallies_tell_all()) {
+      sums_.add({widened(regret), widened(reward), widened(best), select(is_best, W(1U), W(0U))});
+    }
     if (may_refuse) return;
 
-    const W own = launch_.layout.banks > 1 ? bank() * W(launch_.bandit.arms) + pick.arm : pick.arm;
-    ArmTally<W> tally = ArmTally<W>::from(memory_.quad(own));
-    tally.pulls = tally.pulls + W(1U);
-    tally.sum.add(reward);
-    memory_.set_quad(own, tally.words());
-    if (agent.is_tabular()) tabular().learn(pick, reward, tally);
+    if (agent.is_tabular()) return tabular().learn(pick, reward);
+    const W pulls = memory_.template fields<1>(pick.arm, launch_.bandit.arms).word[kPulls];
+    memory_.set_fields(pick.arm, launch_.bandit.arms, Fields<W, 1>{{pulls + W(1U)}});
     if (agent.is_linear()) linear().learn(pick.arm, reward);
   }
 
@@ -143,8 +180,8 @@ class BanditRuns {
       const Mask<W> explores = coin_from(coins_.of(draws_, round), F(agent.explore));
       if (any(explores)) arm = select(explores, multiply_high(word(), W(arms)), arm);
     }
-    if (!weighs && launch_.record.propensity == nullptr)
-      return {arm, total};  // Its chance is not read.
+    if (!weighs && launch_.record.propensity == nullptr) return {arm, F(1.0F)};  // Never read.
+
     return {arm,
             (1 - agent.explore) * scores.weight_of(arm) / total + agent.explore / float_of(arms)};
   }
@@ -182,7 +219,7 @@ class BanditRuns {
     write_rows(to.pulls, arms, [&](std::uint32_t arm) {
       W pulls(0U);
       for (std::uint32_t own = 0; own < launch_.layout.banks; ++own)
-        pulls = pulls + memory_.quad(W(own * arms + arm)).word[0];
+        pulls = pulls + memory_.word(own * arms + arm);
       return pulls;
     });
   }
@@ -194,10 +231,7 @@ class BanditRuns {
   Problem<Memory> problem_;
   RoundWords<Memory, Purpose::kAction> choices_;
   RoundWords<Memory, Purpose::kCoin> coins_;
-  Real<W> pseudo_regret_;
-  Real<W> reward_;
-  Real<W> best_reward_;
-  W best_pulls_;
+  Sums sums_;
 };
 
 }  // namespace rollcast::core

@@ -24,6 +24,7 @@ struct Device {
   int number;
   cudaStream_t stream;
   unsigned multiprocessors;
+  std::size_t memory_bytes;
   std::size_t shared_bytes;  ///< The most that a block may opt in to.
   unsigned block_size;       ///< The user's choice, or 0.
 };

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <rollcast/core/config.hpp>
+#include <rollcast/core/distributions.hpp>
 #include <rollcast/core/episode.hpp>
 #include <rollcast/core/lanes.hpp>
 #include <rollcast/core/learning/rmax_agent.hpp>
@@ -39,8 +40,7 @@ class LearningRuns {
     core::Quad<W> outcome;
     core::Quad<W> action;
     core::Quad<W> reset;
-    core::Quad<W> radius;
-    core::Quad<W> angle;
+    core::Quad<W> noise;
   };
 
   ROLLCAST_INLINE LearningRuns(const LearningLaunch& launch, std::uint32_t run)
@@ -109,10 +109,7 @@ class LearningRuns {
     draws.outcome = words(Purpose::kOutcome);
     if (!launch_.learner.plans) draws.action = words(Purpose::kAction);
     if (launch_.dynamics.draws_starts()) draws.reset = words(Purpose::kReset);
-    if (launch_.dynamics.noisy) {
-      draws.radius = words(Purpose::kNoiseRadius);
-      draws.angle = words(Purpose::kNoiseAngle);
-    }
+    if (launch_.dynamics.noisy) draws.noise = core::normals_from(words(Purpose::kNoise));
     ROLLCAST_DO_NOT_UNROLL
     for (std::uint32_t i = 0; i < core::kStepsPerBlock; ++i) {
       const Mask active = both(wanted(), (steps_ & W(core::kStepsPerBlock - 1)) == W(i));
@@ -130,7 +127,7 @@ class LearningRuns {
     core::Move<W> move = dynamics.draw<false>(
         instance_.first_row, progress_.state * W(dynamics.actions) + intent_.action, progress_.age,
         draws.outcome[i]);
-    if (dynamics.noisy) move.add_noise(draws.radius[i], draws.angle[i]);
+    if (dynamics.noisy) move.add_noise(draws.noise[i]);
     move.action = intent_.action;
     const Mask last = progress_.ends(move, instance_.horizon);
     if (launch_.record.index_bytes > 0) record(move, last);

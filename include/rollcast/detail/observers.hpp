@@ -41,23 +41,22 @@ struct Unobserved {
 /// Writes a step to a record of `envs` environments, whose indices are of this type.
 template <class Index, class W>
 ROLLCAST_INLINE void record_as(const RecordView& to, std::uint32_t envs, const Observed<W>& seen) {
-  using core::record;
   using core::select;
+  using core::store_as;
   const std::size_t at = std::size_t{seen.step} * envs + seen.env;
   const W terminated = select(seen.move.terminated, W(1U), W(0U));
-  record(static_cast<Index*>(to.state) + at, seen.state);
-  record(static_cast<Index*>(to.action) + at, seen.move.action);
-  record(static_cast<Index*>(to.next_state) + at, seen.move.next.state);
+  store_as(static_cast<Index*>(to.state) + at, seen.state);
+  store_as(static_cast<Index*>(to.action) + at, seen.move.action);
+  store_as(static_cast<Index*>(to.next_state) + at, seen.move.next.state);
   if (seen.has_observation) {
-    record(static_cast<Index*>(to.observation) + at, seen.observation);
-    record(static_cast<Index*>(to.next_observation) + at, seen.move.next.observation);
+    store_as(static_cast<Index*>(to.observation) + at, seen.observation);
+    store_as(static_cast<Index*>(to.next_observation) + at, seen.move.next.observation);
   }
-  record(to.reward + at, seen.move.reward);
-  record(to.terminated + at, terminated);
-  record(to.truncated + at, select(seen.ended, terminated ^ W(1U), W(0U)));
+  store_as(to.reward + at, seen.move.reward);
+  store_as(to.terminated + at, terminated);
+  store_as(to.truncated + at, select(seen.ended, terminated ^ W(1U), W(0U)));
 }
 
-/// The same, for a loop that is not built once for each type.
 template <class W>
 ROLLCAST_INLINE void record_step(const RecordView& to, std::uint32_t envs,
                                  const Observed<W>& seen) {
@@ -66,20 +65,17 @@ ROLLCAST_INLINE void record_step(const RecordView& to, std::uint32_t envs,
   record_as<std::uint32_t>(to, envs, seen);
 }
 
-template <class Index>
 struct Recorder {
   static constexpr bool kObeysQuota = false;
 
   template <class W>
   ROLLCAST_INLINE void operator()(const RolloutLaunch& launch, const Observed<W>& seen) const {
-    record_as<Index>(launch.record, launch.batch.envs, seen);
+    record_step(launch.record, launch.batch.envs, seen);
   }
 };
 
 template <class Observer>
-inline constexpr bool kRecords = false;
-template <class Index>
-inline constexpr bool kRecords<Recorder<Index>> = true;
+inline constexpr bool kRecords = std::is_same_v<Observer, Recorder>;
 
 template <class W>
 ROLLCAST_INLINE W visit_index(const VisitView& visits, const Observed<W>& seen) {
@@ -150,12 +146,8 @@ void dispatch(const RolloutLaunch& launch, const Counts& counts, const Run& run)
       run(std::false_type{}, observer);
     }
   };
-  if (launch.record.index_bytes == 1) {
-    with(Recorder<std::uint8_t>{});
-  } else if (launch.record.index_bytes == 2) {
-    with(Recorder<std::uint16_t>{});
-  } else if (launch.record.index_bytes == 4) {
-    run(std::false_type{}, Recorder<std::uint32_t>{});  // Indices this wide are never plain.
+  if (launch.record.index_bytes > 0) {
+    with(Recorder{});
   } else if (launch.lessons.set) {
     run(std::false_type{}, Pupil<Counts>{counts});
   } else if (launch.visits.counts != nullptr && !launch.quota.set() && launch.dynamics.plain()) {

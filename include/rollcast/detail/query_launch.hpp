@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <rollcast/core/config.hpp>
+#include <rollcast/core/distributions.hpp>
 #include <rollcast/core/dynamics.hpp>
 #include <rollcast/core/lanes.hpp>
 #include <rollcast/core/model_view.hpp>
@@ -35,6 +36,7 @@ struct QueryLaunch {
   template <class W, bool kPlain = false>
   [[nodiscard]] ROLLCAST_INLINE bool run(std::uint32_t first) const {
     using core::any;
+    using core::bits_of;
     using core::either;
     using core::map_lanes;
     using core::philox;
@@ -62,7 +64,9 @@ struct QueryLaunch {
 
     const W first_row = model * W(shape.steps * shape.states * shape.actions);
     core::Move<W> move = dynamics.draw<kPlain>(first_row, row, age, words.word[0]);
-    if (!kPlain && dynamics.noisy) move.add_noise(words.word[1], words.word[2]);
+    if (!kPlain && dynamics.noisy) {
+      move.add_noise(bits_of(core::normal_from(words.word[1], words.word[2])));
+    }
     refused = either(refused, zero < move.action);
     move.next.state = select(refused, W(kRefused), move.next.state);
     outcomes.write(first, move);

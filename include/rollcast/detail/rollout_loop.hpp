@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <rollcast/core/config.hpp>
+#include <rollcast/core/distributions.hpp>
 #include <rollcast/core/dynamics.hpp>
 #include <rollcast/core/episode.hpp>
 #include <rollcast/core/lanes.hpp>
@@ -133,8 +134,7 @@ class Environments {
     core::Quad<W> outcome;
     core::Quad<W> action;
     core::Quad<W> reset;
-    core::Quad<W> radius;
-    core::Quad<W> angle;
+    core::Quad<W> noise;
     core::Quad<W> label;
     core::Quad<W> coin;
   };
@@ -164,8 +164,7 @@ class Environments {
       draws.reset = stream_.block(launch.key, block, Purpose::kReset);
     }
     if (!kPlain && dynamics.noisy) {
-      draws.radius = stream_.block(launch.key, block, Purpose::kNoiseRadius);
-      draws.angle = stream_.block(launch.key, block, Purpose::kNoiseAngle);
+      draws.noise = core::normals_from(stream_.block(launch.key, block, Purpose::kNoise));
     }
     if constexpr (kIsTaught<Observer>) {
       const core::Teacher& teacher = launch.lessons.teacher;
@@ -194,15 +193,15 @@ class Environments {
         [&](const W& own) {
           return kIsTaught<Observer> ? select(advice.acts, advice.label, own) : own;
         });
-    if (!kPlain && dynamics.noisy) move.add_noise(draws.radius[i], draws.angle[i]);
+    if (!kPlain && dynamics.noisy) move.add_noise(draws.noise[i]);
     const core::Mask<W> ended = progress_.ends(move, instance_.horizon);
     observer(launch, Observed<W>{number, env_, group_, progress_.state, observation_,
                                  observed(dynamics), progress_.age, move, ended, active, advice});
 
     const core::Mask<W> scored = Observer::kObeysQuota ? both(ended, active) : ended;
-    allowed_ = select(scored, allowed_ - W(1U), allowed_);
+    allowed_ = allowed_ + select(scored, W(~0U), W(0U));
     if constexpr (Observer::kObeysQuota) {
-      active_steps_ = select(active, active_steps_ + W(1U), active_steps_);
+      active_steps_ = active_steps_ - select(active, W(~0U), W(0U));
     }
     core::Position<W> start{instance_.start, W(0U)};
     if (!kPlain && any(ended)) start = dynamics.start<kPlain>(instance_, draws.reset[i]);

@@ -4,6 +4,7 @@
 
 #include <rollcast/core/auto_reset.hpp>
 #include <rollcast/core/config.hpp>
+#include <rollcast/core/distributions.hpp>
 #include <rollcast/core/dynamics.hpp>
 #include <rollcast/core/lanes.hpp>
 #include <rollcast/core/random.hpp>
@@ -44,6 +45,7 @@ struct StepLaunch {
   enum class Result : std::uint8_t { kStepped, kFrozen, kGaveUp };
 
   /// If it is `kHopeful`, resets are in the same step, and it writes nothing unless all lanes move.
+  /// None is frozen beforehand, since the host reports a refusal at once.
   template <class W, bool kPlain, bool kHopeful>
   [[nodiscard]] ROLLCAST_INLINE Result step(std::uint32_t env, std::uint64_t clock) const {
     using core::any;
@@ -67,8 +69,7 @@ struct StepLaunch {
     const W action = read<W>(actions + env);
     const Mask was_over = age == W(core::kEndedAge);
     const Mask out_of_range = W(dynamics.actions - 1) < action;
-    if (kHopeful && (any(out_of_range) || nonzero(read<W>(batch.frozen + env))))
-      return Result::kGaveUp;
+    if (kHopeful && any(out_of_range)) return Result::kGaveUp;
 
     // Every lane draws from a row that exists. Those that may not move discard the draw below.
     const W row =
@@ -80,8 +81,9 @@ struct StepLaunch {
     // The drawn action is 1 where the caller's is unavailable.
     if (kHopeful && nonzero(move.action)) return Result::kGaveUp;
     if (!kPlain && dynamics.noisy) {
-      move.add_noise(word<W>(env, clock, Purpose::kNoiseRadius),
-                     word<W>(env, clock, Purpose::kNoiseAngle));
+      const core::Quad<W> words =
+          batch.block<W>(env, clock / core::kStepsPerBlock, Purpose::kNoise);
+      move.add_noise(core::normals_from(words)[clock % core::kStepsPerBlock]);
     }
     const W older = age + W(1U);
     Mask ended = either(move.terminated, older == instance.horizon);

@@ -4,7 +4,6 @@
 
 #include <rollcast/core/config.hpp>
 #include <rollcast/core/distributions.hpp>
-#include <rollcast/core/maths.hpp>
 #include <rollcast/core/random.hpp>
 
 namespace rollcast::extend {

@@ -79,8 +79,7 @@ struct World<Mdp> {
                              scene.age, random.word());
     // An instance draws as much among noisy ones as it does alone.
     if (move.deviation != 0) {
-      const std::uint32_t radius = random.word();
-      move.add_noise(radius, random.word());
+      move.add_noise(core::bits_of(random.normal()));
     }
     state = move.next;
     return move;

@@ -71,8 +71,7 @@ class LinearAgent {
       } else {
         // Only this arm's score needs its theta, so one normal draw stands for all of them.
         const Quad<W> words = draws.block(Purpose::kPosterior, W(round), W(arm), W(0U));
-        scores.offer(
-            arm, upper_bound(model_of(arm), x, normal_pair(words.word[0], words.word[1]).first));
+        scores.offer(arm, upper_bound(model_of(arm), x, normal_from(words.word[0], words.word[1])));
       }
     }
   }
@@ -120,8 +119,8 @@ class LinearAgent {
     for (std::uint32_t k = 0; k < ridge_.dimension; ++k) {
       const F solved = x[k] - dot(solved_, model.from(RidgeLayout::column(k)), k);
       solved_.set(k, solved);
-      mean = mean + solved * model[ridge_.z() + k];
-      variance = variance + solved * solved * model[ridge_.inverse_diagonal() + k];
+      mean = multiply_add(solved, model[ridge_.z() + k], mean);
+      variance = multiply_add(solved * solved, model[ridge_.inverse_diagonal() + k], variance);
     }
     return mean + agent_.scale * widths * square_root(variance);
   }

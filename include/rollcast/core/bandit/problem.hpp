@@ -13,7 +13,7 @@ namespace rollcast::core {
 template <class Memory>
 ROLLCAST_INLINE auto dot(const Memory& a, const Memory& b, std::uint32_t size) {
   typename Memory::F sum(0.0F);
-  for (std::uint32_t i = 0; i < size; ++i) sum = sum + a[i] * b[i];
+  for (std::uint32_t i = 0; i < size; ++i) sum = multiply_add(a[i], b[i], sum);
   return sum;
 }
 
@@ -35,6 +35,9 @@ class Problem {
         contexts_(memory.from(layout.words + 4)) {}
 
   [[nodiscard]] ROLLCAST_INLINE Memory means() const { return memory_.from(layout_.means); }
+  [[nodiscard]] ROLLCAST_INLINE F mean_of(const W& arm) const {
+    return float_with_bits(means().template fields<1>(arm, bandit_.arms).word[0]);
+  }
   [[nodiscard]] ROLLCAST_INLINE Memory features() const { return memory_.from(layout_.features); }
   [[nodiscard]] ROLLCAST_INLINE W context() const { return memory_.word(layout_.round); }
   [[nodiscard]] ROLLCAST_INLINE F best_mean() const { return memory_[layout_.round + 1]; }

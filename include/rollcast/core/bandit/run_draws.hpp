@@ -19,9 +19,9 @@ struct RunDraws {
   [[nodiscard]] ROLLCAST_INLINE Quad<W> block(Purpose purpose, const W& number, const W& item,
                                               const W& attempt) const {
     const Quad<W>& origin = stream.origin;
-    return philox(key,
-                  Quad<W>{{origin.word[0] ^ number, origin.word[1] ^ item, origin.word[2] ^ attempt,
-                           origin.word[3] ^ W(static_cast<std::uint32_t>(purpose))}});
+    return philox_apart(
+        key, Quad<W>{{origin.word[0] ^ number, origin.word[1] ^ item, origin.word[2] ^ attempt,
+                      origin.word[3] ^ W(static_cast<std::uint32_t>(purpose))}});
   }
 
   /// Calls `take(i, x)` for each i below `count`, with x standard normal or else uniform in (0, 1).

@@ -22,6 +22,12 @@ struct Compensated {
   }
 };
 
+/// One row of a table, for each lane.
+template <class W, std::uint32_t kFields>
+struct Fields {
+  W word[kFields];
+};
+
 /// The memory of some runs, which lie side by side: word i of each, then word i + 1. `kWidth` runs
 /// share a tile. A SIMD group has the whole tile, and a CUDA thread one column of it.
 template <class W, std::uint32_t kWidth>
@@ -53,17 +59,41 @@ class RunMemory {
     scatter(tile_, index(i), bits_of(number));
   }
 
-  /// Sets a second word too, which lies `further` on.
-  ROLLCAST_INLINE void set_each(const W& i, const F& number, std::uint32_t further,
-                                const F& second) const {
-    std::uint32_t first_bits[LaneTraits<W>::kCount];
-    std::uint32_t second_bits[LaneTraits<W>::kCount];
-    store(first_bits, bits_of(number));
-    store(second_bits, bits_of(second));
-    std::uint32_t* const tiles[] = {tile_, from(further).tile_};
-    for_each_lane(index(i), [&](std::uint32_t lane, std::uint32_t own) {
-      tiles[0][own] = first_bits[lane];
-      tiles[1][own] = second_bits[lane];
+  /// The same for a table that is [field][row].
+  template <std::uint32_t kFields>
+  [[nodiscard]] ROLLCAST_INLINE Fields<W, kFields> fields(const W& row, std::uint32_t rows) const {
+    Fields<W, kFields> found;
+    const bool few = are_few(rows);
+    ROLLCAST_UNROLL
+    for (std::uint32_t i = 0; i < kFields; ++i)
+      found.word[i] = few ? word(i * rows) : gather(from(i * rows).tile_, index(row));
+    for (std::uint32_t other = 1; few && other < rows; ++other) {
+      const Mask<W> wanted = row == W(other);
+      ROLLCAST_UNROLL
+      for (std::uint32_t i = 0; i < kFields; ++i)
+        found.word[i] = select(wanted, word(i * rows + other), found.word[i]);
+    }
+    return found;
+  }
+
+  template <std::uint32_t kFields>
+  ROLLCAST_INLINE void set_fields(const W& row, std::uint32_t rows,
+                                  const Fields<W, kFields>& given) const {
+    if (are_few(rows)) {
+      for (std::uint32_t other = 0; other < rows; ++other) {
+        const Mask<W> wanted = row == W(other);
+        ROLLCAST_UNROLL
+        for (std::uint32_t i = 0; i < kFields; ++i)
+          store_if(wanted, at(i * rows + other), given.word[i]);
+      }
+      return;
+    }
+    std::uint32_t words[kFields][LaneTraits<W>::kCount];
+    ROLLCAST_UNROLL
+    for (std::uint32_t i = 0; i < kFields; ++i) store(words[i], given.word[i]);
+    for_each_lane(index(row), [&](std::uint32_t lane, std::uint32_t own) {
+      ROLLCAST_UNROLL
+      for (std::uint32_t i = 0; i < kFields; ++i) from(i * rows).tile_[own] = words[i][lane];
     });
   }
 
@@ -72,15 +102,11 @@ class RunMemory {
     return F(float_with_bits(at(i)[lane]));
   }
 
-  /// Words 4i to 4i + 3 of the tile, which are laid out so that a run's four are together.
-  [[nodiscard]] ROLLCAST_INLINE Quad<W> quad(const W& i) const {
-    return gather_quad(tile_, index(i), 4);
-  }
-  ROLLCAST_INLINE void set_quad(const W& i, const Quad<W>& words) const {
-    scatter_quad(tile_, index(i), words);
+ private:
+  [[nodiscard]] ROLLCAST_INLINE static bool are_few(std::uint32_t rows) {
+    return LaneTraits<W>::kFewRows > 0 && rows <= LaneTraits<W>::kFewRows;
   }
 
- private:
   [[nodiscard]] ROLLCAST_INLINE std::uint32_t* at(std::uint32_t i) const {
     return tile_ + std::size_t{i} * kWidth + column_;
   }

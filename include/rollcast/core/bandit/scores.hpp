@@ -14,7 +14,7 @@ struct Pick {
   Float<W> chance;  ///< That the agent had of taking it.
 };
 
-/// What an agent thinks of each arm in a round. The scores become weights, by which it draws one.
+/// What an agent thinks of each arm in a round, by which it takes one.
 template <class Memory>
 class Scores {
  public:
@@ -30,20 +30,20 @@ class Scores {
   /// Gives the highest scores a weight of 1, and the others none. Returns the sum of the weights.
   [[nodiscard]] ROLLCAST_INLINE F weigh_the_best() const {
     return weigh(
-        [top = highest()](const F& score) { return select(score == top, F(1.0F), F(0.0F)); });
+        [top = highest()](const F& sum, const F& score) { return plus_one_if(score == top, sum); });
   }
 
   /// The same, with the scores as the logarithms of the weights.
   [[nodiscard]] ROLLCAST_INLINE F weigh_exponentially() const {
-    return weigh([top = highest()](const F& score) { return exp_of(score - top); });
+    return weigh(
+        [top = highest()](const F& sum, const F& score) { return sum + exp_of(score - top); });
   }
 
   /// The arm whose weight takes the running sum past `target`, which is below the whole sum.
   [[nodiscard]] ROLLCAST_INLINE W arm_at(const F& target) const {
-    W arm(arms_ - 1);
-    for (std::uint32_t i = 0; i + 1 < arms_; ++i)
-      arm = arm + select(target < memory_[i], W(~0U), W(0U));
-    return arm;
+    F later(0.0F);
+    for (std::uint32_t i = 0; i + 1 < arms_; ++i) later = plus_one_if(target < memory_[i], later);
+    return W(arms_ - 1) - whole_of(later);
   }
 
   /// As it is drawn: what it added to the running sum.
@@ -61,11 +61,11 @@ class Scores {
   }
 
   /// Replaces the scores by the running sum of the weights.
-  template <class Weight>
-  [[nodiscard]] ROLLCAST_INLINE F weigh(const Weight& weight) const {
+  template <class Add>
+  [[nodiscard]] ROLLCAST_INLINE F weigh(const Add& add) const {
     F sum(0.0F);
     for (std::uint32_t arm = 0; arm < arms_; ++arm) {
-      sum = sum + weight(memory_[arm]);
+      sum = add(sum, memory_[arm]);
       memory_.set(arm, sum);
     }
     return sum;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <rollcast/core/bandit/beta_trial.hpp>
 #include <rollcast/core/bandit/run_draws.hpp>
 #include <rollcast/core/bandit/run_memory.hpp>
 #include <rollcast/core/bandit/scores.hpp>
@@ -10,20 +11,6 @@
 #include <rollcast/core/distributions.hpp>
 
 namespace rollcast::core {
-
-/// What an arm has paid so far.
-template <class W>
-struct ArmTally {
-  W pulls;
-  Compensated<Float<W>> sum;
-
-  ROLLCAST_INLINE static ArmTally from(const Quad<W>& words) {
-    return {words.word[0], {float_with_bits(words.word[1]), float_with_bits(words.word[2])}};
-  }
-  [[nodiscard]] ROLLCAST_INLINE Quad<W> words() const {
-    return {{pulls, bits_of(sum.value), bits_of(sum.lost), W(0U)}};
-  }
-};
 
 /// sqrt(2 log t), which UCB1 multiplies by 1 / sqrt(pulls).
 template <class F>
@@ -52,7 +39,7 @@ ROLLCAST_INLINE F kl_upper_bound(const F& p, const F& reach) {
 
 /// The agents that keep two numbers for each arm:
 ///   greedy, UCB and Gaussian Thompson: the mean reward, and 1 / sqrt(pulls);
-///   Beta Thompson: the two shapes;
+///   Beta Thompson: the spreads of the two shapes;
 ///   EXP3: the sum of the estimated losses, and what rounding took from it.
 template <class Memory>
 class TabularAgent {
@@ -60,42 +47,41 @@ class TabularAgent {
   using W = typename Memory::Word;
   using F = Float<W>;
 
-  /// `memory` starts at the statistics. Several banks follow a copy of the one that is in use.
-  ROLLCAST_INLINE TabularAgent(const AgentView& agent, std::uint32_t arms, std::uint32_t banks,
-                               const Memory& memory, const W& bank)
+  ROLLCAST_INLINE TabularAgent(const AgentView& agent, const BanditView& bandit,
+                               const RunLayout& layout, const Memory& memory, const W& bank)
       : agent_(agent),
-        arms_(arms),
-        banks_(banks),
-        memory_(memory),
-        own_(banks > 1 ? (bank + W(1U)) * W(size(arms)) : W(0U)) {}
-
-  [[nodiscard]] ROLLCAST_INLINE static std::uint32_t size(std::uint32_t arms) {
-    return 2 * arms + 1;
-  }
+        gaussian_(bandit.gaussian),
+        arms_(bandit.arms),
+        banks_(layout.banks),
+        table_(memory),
+        visits_(memory.from(layout.visits)),
+        statistics_(memory.from(layout.statistics)),
+        bank_(bank) {}
 
   /// The memory is 0 at first.
   ROLLCAST_INLINE void start() const {
     if (agent_.kind == AgentKind::kExp3) return;
-    const bool beta = agent_.kind == AgentKind::kBetaThompson;
-    const float untried = agent_.kind == AgentKind::kGreedy ? agent_.initial : kHuge;
-    for (std::uint32_t bank = 0; bank < banks_; ++bank) {
-      const Memory own = memory_.from((banks_ > 1 ? bank + 1 : 0) * size(arms_));
-      for (std::uint32_t arm = 0; arm < arms_; ++arm) {
-        own.set(arm, F(beta ? 1 : untried));
-        own.set(arms_ + arm, F(beta ? 1 : 0));
-      }
+    Pair<float> untried{agent_.kind == AgentKind::kGreedy ? agent_.initial : kHuge, 0};
+    if (agent_.kind == AgentKind::kBetaThompson)
+      untried = {spread_of_shape(1.0F), spread_of_shape(1.0F)};
+    for (std::uint32_t row = 0; row < rows(); ++row) {
+      field(kFirst).set(row, F(untried.first));
+      field(kSecond).set(row, F(untried.second));
     }
   }
 
   ROLLCAST_INLINE void score(const RunDraws<W>& draws, std::uint32_t round,
                              const Scores<Memory>& scores) const {
-    for (std::uint32_t i = 0; banks_ > 1 && i < size(arms_); ++i)
-      memory_.set(i, memory_.each(own_ + W(i)));
+    for (std::uint32_t arm = 0; banks_ > 1 && arm < arms_; ++arm) {
+      const W row = bank_ * W(arms_) + W(arm);
+      statistics_.set(arm, field(kFirst).each(row));
+      statistics_.set(arms_ + arm, field(kSecond).each(row));
+    }
     switch (agent_.kind) {
       case AgentKind::kUcb: {
         const F bonus = agent_.scale * confidence(round);
         for (std::uint32_t arm = 0; arm < arms_; ++arm)
-          scores.offer(arm, first(arm) + bonus * second(arm));
+          scores.offer(arm, multiply_add(bonus, second(arm), first(arm)));
         return;
       }
       case AgentKind::kKlUcb: {
@@ -124,29 +110,48 @@ class TabularAgent {
     }
   }
 
-  /// `tally` includes `reward`.
-  ROLLCAST_INLINE void learn(const Pick<W>& pick, const F& reward, const ArmTally<W>& tally) const {
-    const W own_first = own_ + pick.arm;
-    const F pulls = float_of(tally.pulls);
+  ROLLCAST_INLINE void learn(const Pick<W>& pick, const F& reward) const {
+    const W row = banks_ > 1 ? bank_ * W(arms_) + pick.arm : pick.arm;
+    const Fields<W, 2> before = table_.template fields<2>(row, rows());
+    const W pulls = before.word[kPulls] + W(1U);
+    const W paid = gaussian_ ? add_to_sum(row, before.word[kPaid], reward)
+                             : before.word[kPaid] + whole_of(reward);
     Pair<F> kept;
     if (agent_.kind == AgentKind::kExp3) {
-      Compensated<F> losses{memory_.each(own_first), memory_.each(own_first + W(arms_))};
+      Compensated<F> losses{field(kFirst).each(row), field(kSecond).each(row)};
       losses.add((1.0F - reward) / pick.chance);
       kept = {losses.value, losses.lost};
     } else if (agent_.kind == AgentKind::kBetaThompson) {
-      const W wins = whole_of(tally.sum.value) + whole_of(tally.sum.lost + 256.0F) - W(256U);
-      kept = {1.0F + float_of(wins), 1.0F + float_of(tally.pulls - wins)};
+      kept = {spread_of_shape(1.0F + float_of(paid)),
+              spread_of_shape(1.0F + float_of(pulls - paid))};
     } else {
-      kept = {tally.sum.value / pulls, 1.0F / square_root(pulls)};
+      const F sum = gaussian_ ? float_with_bits(paid) : float_of(paid);
+      kept = {sum / float_of(pulls), 1.0F / square_root(float_of(pulls))};
     }
-    memory_.set_each(own_first, kept.first, arms_, kept.second);
-    if (banks_ > 1) memory_.set_each(own_ + W(2 * arms_), float_with_bits(visits() + W(1U)));
+    table_.set_fields(row, rows(),
+                      Fields<W, 4>{{pulls, paid, bits_of(kept.first), bits_of(kept.second)}});
+    if (banks_ > 1) visits_.set_each(bank_, float_with_bits(visits() + W(1U)));
   }
 
  private:
-  [[nodiscard]] ROLLCAST_INLINE F first(std::uint32_t arm) const { return memory_[arm]; }
-  [[nodiscard]] ROLLCAST_INLINE F second(std::uint32_t arm) const { return memory_[arms_ + arm]; }
-  [[nodiscard]] ROLLCAST_INLINE W visits() const { return bits_of(memory_[2 * arms_]); }
+  [[nodiscard]] ROLLCAST_INLINE std::uint32_t rows() const { return banks_ * arms_; }
+  [[nodiscard]] ROLLCAST_INLINE Memory field(ArmField which) const {
+    return table_.from(which * rows());
+  }
+  [[nodiscard]] ROLLCAST_INLINE F first(std::uint32_t arm) const { return statistics_[arm]; }
+  [[nodiscard]] ROLLCAST_INLINE F second(std::uint32_t arm) const {
+    return statistics_[arms_ + arm];
+  }
+  [[nodiscard]] ROLLCAST_INLINE W visits() const { return bits_of(visits_.each(bank_)); }
+
+  [[nodiscard]] ROLLCAST_INLINE W add_to_sum(const W& row, const W& before, const F& reward) const {
+    const Memory lost = field(kPaidLost);
+    Compensated<F> sum{float_with_bits(before),
+                       float_with_bits(lost.template fields<1>(row, rows()).word[0])};
+    sum.add(reward);
+    lost.set_fields(row, rows(), Fields<W, 1>{{bits_of(sum.lost)}});
+    return bits_of(sum.value);
+  }
 
   [[nodiscard]] ROLLCAST_INLINE F confidence(std::uint32_t round) const {
     if (banks_ > 1) return confidence_after(float_of(visits()));
@@ -154,45 +159,54 @@ class TabularAgent {
     constexpr std::uint32_t kLanes = LaneTraits<W>::kCount;
     if (round % kLanes == 0) {
       const W rounds = LaneTraits<W>::generate([&](std::uint32_t lane) { return round + lane; });
-      memory_.set(2 * arms_, confidence_after(float_of(rounds)));
+      visits_.set(0, confidence_after(float_of(rounds)));
     }
-    return memory_.of_lane(2 * arms_, round % kLanes);
+    return visits_.of_lane(0, round % kLanes);
   }
 
-  /// Scores some arms from `begin` on by the odds of a Beta draw, which keep their digits near 1.
-  /// Few trials fail, so each run goes back to its own arms that did, whichever they are.
+  /// Scores some arms from `begin` on by the odds of a Beta draw. Few trials are in doubt, so each
+  /// run goes back to its own that are, whichever arms they belong to.
   ROLLCAST_INLINE void score_betas(const RunDraws<W>& draws, std::uint32_t round,
                                    std::uint32_t begin, const Scores<Memory>& scores) const {
     const std::uint32_t count = arms_ - begin < kBetasAtATime ? arms_ - begin : kBetasAtATime;
-    const Memory wins = scores.memory().from(begin);
-    const Memory losses = scores.memory().from(arms_);
-    const F zero(0.0F);
-    W failed(0U);
+    const Memory odds = scores.memory().from(begin);
+    const Memory trials = scores.memory().from(arms_ + 1);
+    for (std::uint32_t i = 0; i < count; i += 2) {
+      const Quad<W> words = draws.block(Purpose::kPosterior, W(round), W(begin + i), W(0U));
+      trials.set_word(i, words.word[0]);
+      trials.set_word(count + i, words.word[1]);
+      if (i + 1 == count) break;
+      trials.set_word(i + 1, words.word[2]);
+      trials.set_word(count + i + 1, words.word[3]);
+    }
+    W doubts(0U);
     for (std::uint32_t i = 0; i < count; ++i) {
-      const Pair<F> drawn =
-          beta_trial(first(begin + i), second(begin + i),
-                     draws.block(Purpose::kPosterior, W(round), W(begin + i), W(0U)));
-      wins.set(i, drawn.first);
-      losses.set(i, drawn.second);
-      failed = failed | select(smaller(drawn.first, drawn.second) == zero, W(1U << i), W(0U));
+      const BetaTrial<W> trial(first(begin + i), second(begin + i), trials.word(i),
+                               trials.word(count + i));
+      odds.set(i, trial.odds());
+      doubts = select(trial.surely_passes(), doubts, doubts | W(1U << i));
     }
-    for (W attempt(1U); nonzero(failed);) {
-      const W lowest = failed & (W(0U) - failed);
-      const W i = select(failed == W(0U), W(0U), (bits_of(float_of(lowest)) >> 23U) - W(127U));
-      const W arm = W(begin) + i;
-      const Pair<F> drawn = beta_trial(memory_.each(arm), memory_.each(W(arms_) + arm),
-                                       draws.block(Purpose::kPosterior, W(round), arm, attempt));
-      const auto keep = [&](const Memory& to, const F& trial) {
-        const F before = to.each(i);
-        const F after = select(before == zero, trial, before);
-        to.set_each(i, after);
-        return after;
+    for (W attempt(0U); nonzero(doubts); attempt = attempt + W(1U)) {
+      const W lowest = doubts & (W(0U) - doubts);
+      const Mask<W> settled = doubts == W(0U);
+      const W i = select(settled, W(0U), (bits_of(float_of(lowest)) >> 23U) - W(127U));
+      const Quad<W> words = draws.block(Purpose::kRetry, W(round), W(begin), attempt);
+      const Fields<W, 2> shapes = statistics_.template fields<2>(W(begin) + i, arms_);
+      const auto trial_of = [&](const W* pair) {
+        return BetaTrial<W>(float_with_bits(shapes.word[0]), float_with_bits(shapes.word[1]),
+                            pair[0], pair[1]);
       };
-      const Mask<W> again = smaller(keep(wins, drawn.first), keep(losses, drawn.second)) == zero;
-      failed = select(again, failed, failed - lowest);
-      attempt = select(again, attempt + W(1U), W(1U));
+      const BetaTrial<W> doubted = trial_of(trials.template fields<2>(i, count).word);
+      const Mask<W> stands = either(settled, doubted.passes(words.word[2]));
+      const BetaTrial<W> next = trial_of(words.word);
+      // Those that stand write to a spare row.
+      odds.set_fields(select(stands, W(count), i), count + 1, Fields<W, 1>{{bits_of(next.odds())}});
+      const Mask<W> done = either(stands, next.surely_passes());
+      doubts = select(done, doubts - lowest, doubts);
+      if (any(unless(W(0U) < lowest, done)))
+        trials.set_fields(i, count, Fields<W, 2>{{words.word[0], words.word[1]}});
     }
-    for (std::uint32_t i = 0; i < count; ++i) scores.offer(begin + i, wins[i] / losses[i]);
+    for (std::uint32_t i = 0; i < count; ++i) scores.offer(begin + i, odds[i]);
   }
 
   ROLLCAST_INLINE void score_losses(std::uint32_t round, const Scores<Memory>& scores) const {
@@ -206,10 +220,13 @@ class TabularAgent {
   }
 
   const AgentView& agent_;
+  bool gaussian_;
   std::uint32_t arms_;
   std::uint32_t banks_;
-  Memory memory_;
-  W own_;  ///< Where each run's bank begins.
+  Memory table_;
+  Memory visits_;
+  Memory statistics_;
+  W bank_;
 };
 
 }  // namespace rollcast::core

@@ -58,17 +58,28 @@ struct AgentView {
 };
 
 /// Beta draws are made for this many arms at a time.
-inline constexpr std::uint32_t kBetasAtATime = 16;
+inline constexpr std::uint32_t kBetasAtATime = 24;
+
+/// What a run keeps of each arm. An agent that is not tabular has the pulls alone.
+enum ArmField : std::uint8_t {
+  kPulls,
+  kPaid,   ///< A count of wins, or the bits of a sum of Gaussian rewards.
+  kFirst,  ///< See TabularAgent.
+  kSecond,
+  kPaidLost,  ///< What rounding took from that sum.
+  kArmFields
+};
 
 /// Where each part of a run's memory begins, in words.
 struct RunLayout {
-  /// A tabular agent has a bank of tallies and of statistics for each context that it tells apart.
+  /// A tabular agent has a bank of arms for each context that it tells apart.
   std::uint32_t banks;
 
-  // The tallies come first: [bank][arm][4].
-  std::uint32_t statistics;  ///< [bank][2 x arms + 1]
+  // The arms come first: [ArmField][bank][arm].
+  std::uint32_t visits;      ///< [bank]
+  std::uint32_t statistics;  ///< [kFirst, kSecond][arm], of the bank in use.
   std::uint32_t means;       ///< [arm], of this round.
-  std::uint32_t scores;      ///< [arm], and room for a Beta draw of some of them.
+  std::uint32_t scores;      ///< [arm], and room for the words of some Beta trials.
   std::uint32_t round;       ///< Its context, best mean and best arm.
   std::uint32_t words;       ///< Four blocks of random words.
   std::uint32_t theta;

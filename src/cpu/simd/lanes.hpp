@@ -22,7 +22,7 @@ using Vector = hn::Vec<Tag<T>>;
 
 template <class T>
 inline constexpr std::size_t kPerVector = sizeof(Vector<T>) / sizeof(T);
-inline constexpr std::size_t kWordVectors = 4;
+inline constexpr std::size_t kWordVectors = ROLLCAST_VECTORS;
 inline constexpr std::uint32_t kLanes = kWordVectors * kPerVector<std::uint32_t>;
 
 /// Calls `visit(i)` for each i below `kCount`, unrolled.
@@ -156,22 +156,9 @@ HWY_INLINE bool nonzero(const Words& words) {
   return !hn::AllTrue(tag, merged == hn::Zero(tag));
 }
 
-template <class V>
-HWY_INLINE V blend(const hn::Mask<hn::DFromV<V>>& mask, const V& yes, const V& no) {
-#if HWY_TARGET <= HWY_AVX3
-  return hn::IfThenElse(mask, yes, no);
-#else
-  // GCC compares again before each blend instruction, and cannot simplify one with a zero.
-  const hn::RebindToUnsigned<hn::DFromV<V>> tag;
-  const auto bits = [&](const V& vector) { return hn::BitCast(tag, vector).raw; };
-  const auto chosen = bits(hn::VecFromMask(hn::DFromV<V>{}, mask));
-  return hn::BitCast(hn::DFromV<V>{},
-                     hn::Vec<decltype(tag)>{(chosen & bits(yes)) | (~chosen & bits(no))});
-#endif
-}
-
 HWY_INLINE Words select(const Masks& masks, const Words& yes, const Words& no) {
-  return Words::of([&](std::size_t i) { return blend(masks.part[i], yes.part[i], no.part[i]); });
+  return Words::of(
+      [&](std::size_t i) { return hn::IfThenElse(masks.part[i], yes.part[i], no.part[i]); });
 }
 
 /// The half of a vector of words, as `T`, that lines up with vector `i` of Reals.
@@ -193,13 +180,20 @@ HWY_INLINE hn::Mask<Tag<double>> mask_for_real(const Masks& masks, std::size_t i
 }
 
 HWY_INLINE Reals select(const Masks& masks, const Reals& yes, const Reals& no) {
-  return Reals::of(
-      [&](std::size_t i) { return blend(mask_for_real(masks, i), yes.part[i], no.part[i]); });
+  return Reals::of([&](std::size_t i) {
+    return hn::IfThenElse(mask_for_real(masks, i), yes.part[i], no.part[i]);
+  });
 }
 
 HWY_INLINE Reals real_from_float_bits(const Words& bits) {
   return Reals::of([&](std::size_t i) {
     return hn::PromoteTo(Tag<double>{}, half_for_real<float>(bits.part[i / 2], i));
+  });
+}
+
+HWY_INLINE Reals real_of(const Words& words) {
+  return Reals::of([&](std::size_t i) {
+    return hn::PromoteTo(Tag<double>{}, half_for_real<std::int32_t>(words.part[i / 2], i));
   });
 }
 
@@ -251,6 +245,7 @@ HWY_INLINE Words map_lanes(const Map& map, const Words& first, const More&... mo
 template <>
 struct rollcast::core::LaneTraits<rollcast::cpu::ROLLCAST_ISA::Words> {
   static constexpr std::uint32_t kCount = cpu::ROLLCAST_ISA::kLanes;
+  static constexpr std::uint32_t kFewRows = 16;
   using Mask = cpu::ROLLCAST_ISA::Masks;
   using Float = cpu::ROLLCAST_ISA::Floats;
   using Real = cpu::ROLLCAST_ISA::Reals;

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "cpu/simd_lanes.hpp"
+#include "cpu/simd/lanes.hpp"
 
 // The float32 arithmetic of the SIMD lane type. Each operation rounds as its scalar twin does.
 namespace rollcast::cpu::ROLLCAST_ISA {
@@ -61,9 +61,24 @@ HWY_INLINE Floats float_of(const Words& a) {
   });
 }
 
+/// Highway's conversion spends three more instructions on numbers out of range.
 HWY_INLINE Words whole_of(const Floats& a) {
+  using Signed [[gnu::vector_size(sizeof(Vector<float>))]] = std::int32_t;
   return Words::of([&](std::size_t i) {
-    return hn::BitCast(Tag<std::uint32_t>{}, hn::ConvertTo(Tag<std::int32_t>{}, a.part[i]));
+    const Signed whole = __builtin_convertvector(a.part[i].raw, Signed);
+    return Vector<std::uint32_t>{reinterpret_cast<decltype(Vector<std::uint32_t>::raw)>(whole)};
+  });
+}
+
+HWY_INLINE Floats plus_one_if(const Masks& masks, const Floats& count) {
+  const auto one = hn::Set(Tag<float>{}, 1);
+  return Floats::of([&](std::size_t i) {
+#if HWY_TARGET <= HWY_AVX3
+    const __m512 before = count.part[i].raw;
+    return Vector<float>{_mm512_mask_add_ps(before, masks.part[i].raw, before, one.raw)};
+#else
+    return count.part[i] + hn::IfThenElseZero(hn::RebindMask(Tag<float>{}, masks.part[i]), one);
+#endif
   });
 }
 

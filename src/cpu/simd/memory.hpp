@@ -1,14 +1,16 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include <hwy/cache_control.h>
 
 #include <rollcast/core/lanes.hpp>
 
-#include "cpu/simd_lanes.hpp"
+#include "cpu/simd/lanes.hpp"
 
 // Table reads and record writes for the SIMD lane type. Tables have fewer than 2^32 words.
 namespace rollcast::cpu::ROLLCAST_ISA {
@@ -36,19 +38,6 @@ HWY_INLINE hn::Vec<D> load_quads(D tag, const std::uint32_t* table, const std::u
     const hn::Half<D> half;
     return hn::Combine(tag, load_quads(half, table, lanes + hn::MaxLanes(half)),
                        load_quads(half, table, lanes));
-  }
-}
-
-/// Stores block b of `quads` to the four words of lane `lanes[4 * b]`.
-template <class D>
-HWY_INLINE void store_quads(D tag, hn::Vec<D> quads, std::uint32_t* table,
-                            const std::uint32_t* lanes) {
-  if constexpr (hn::MaxLanes(D{}) == 4) {
-    hn::StoreU(quads, tag, table + *lanes);
-  } else {
-    const hn::Half<D> half;
-    store_quads(half, hn::LowerHalf(half, quads), table, lanes);
-    store_quads(half, hn::UpperHalf(half, quads), table, lanes + hn::MaxLanes(half));
   }
 }
 
@@ -89,17 +78,15 @@ HWY_INLINE void scatter(std::uint32_t* table, const Words& index, const Words& w
   for_each_lane(index, [&](std::uint32_t lane, std::uint32_t at) { table[at] = each.word[lane]; });
 }
 
-HWY_INLINE void scatter_quad(std::uint32_t* table, const Words& index,
-                             const core::Quad<Words>& quad) {
-  const Spilled at(index * Words(4U));
+HWY_INLINE void store_if(const Masks& masks, std::uint32_t* to, const Words& words) {
+#if HWY_TARGET <= HWY_AVX3
   unrolled<kWordVectors>([&](std::size_t i) {
-    const auto own = transposed(
-        {quad.word[0].part[i], quad.word[1].part[i], quad.word[2].part[i], quad.word[3].part[i]});
-    unrolled<4>([&](std::size_t lane) {
-      store_quads(Tag<std::uint32_t>{}, own[lane], table,
-                  at.word.data() + i * kPerVector<std::uint32_t> + lane);
-    });
+    hn::BlendedStore(words.part[i], masks.part[i], Tag<std::uint32_t>{},
+                     to + i * kPerVector<std::uint32_t>);
   });
+#else
+  store(to, select(masks, words, core::read<Words>(to)));
+#endif
 }
 
 /// Vector `i` of `words`, once each is cut to a `Narrow`.
@@ -126,21 +113,32 @@ HWY_INLINE Vector<Narrow> narrowed(const Words& words, std::size_t i) {
 
 template <class Narrow>
 HWY_INLINE void store_as(Narrow* to, const Words& words) {
-  unrolled<kLanes / kPerVector<Narrow>>([&](std::size_t i) {
-    hn::StoreU(narrowed<Narrow>(words, i), Tag<Narrow>{}, to + i * kPerVector<Narrow>);
-  });
+  if constexpr (kLanes >= kPerVector<Narrow>) {
+    unrolled<kLanes / kPerVector<Narrow>>([&](std::size_t i) {
+      hn::StoreU(narrowed<Narrow>(words, i), Tag<Narrow>{}, to + i * kPerVector<Narrow>);
+    });
+  } else {
+    const hn::Rebind<Narrow, Tag<std::uint32_t>> tag;
+    unrolled<kWordVectors>([&](std::size_t i) {
+      hn::StoreU(hn::TruncateTo(tag, words.part[i]), tag, to + i * kPerVector<std::uint32_t>);
+    });
+  }
 }
 
 /// Whole cache lines go straight to memory, which saves reading them first.
-template <class Narrow>
-HWY_INLINE void record(Narrow* to, const Words& words) {
-  constexpr std::size_t kCacheLine = 64;
-  const bool whole_lines = kLanes * sizeof(Narrow) % kCacheLine == 0 &&
-                           reinterpret_cast<std::uintptr_t>(to) % kCacheLine == 0;
-  if (!whole_lines) return store_as(to, words);
-  unrolled<kLanes / kPerVector<Narrow>>([&](std::size_t i) {
-    hn::Stream(narrowed<Narrow>(words, i), Tag<Narrow>{}, to + i * kPerVector<Narrow>);
-  });
+HWY_INLINE void stream(std::uint8_t* to, const std::uint8_t* from, std::size_t bytes) {
+  constexpr std::size_t kLine = 64;
+  const Tag<std::uint8_t> tag;
+  const std::size_t head = std::min(-reinterpret_cast<std::uintptr_t>(to) % kLine, bytes);
+  const std::size_t tail = head + (bytes - head) / kLine * kLine;
+  if (head > 0) std::memcpy(to, from, head);
+  for (std::size_t i = head; i < tail; i += kPerVector<std::uint8_t>) {
+    hn::Stream(hn::LoadU(tag, from + i), tag, to + i);
+  }
+  if (tail < bytes) std::memcpy(to + tail, from + tail, bytes - tail);
 }
+
+/// Makes what `stream` wrote visible to other threads.
+HWY_INLINE void finish_streams() { hwy::FlushStream(); }
 
 }  // namespace rollcast::cpu::ROLLCAST_ISA
