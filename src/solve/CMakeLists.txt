@@ -9,6 +9,7 @@ target_sources(rollcast_host PRIVATE
 target_link_libraries(rollcast_host PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
 
 if(TARGET rollcast_avx2)
+  target_link_libraries(rollcast_avx2 PRIVATE OpenMP::OpenMP_CXX)
   target_sources(rollcast_avx2 PRIVATE packed_sweeper.cpp)
   set_source_files_properties(packed_sweeper.cpp TARGET_DIRECTORY rollcast_avx2
                               PROPERTIES COMPILE_OPTIONS -O3)

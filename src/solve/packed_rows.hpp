@@ -69,15 +69,15 @@ template <class At>
 /// The same outcome of a row in each state of a group.
 struct Term {
   Group probability;
-  std::array<std::uint16_t, kGroup> next_state;
+  std::array<std::uint32_t, kGroup> next_state;
 
   [[nodiscard]] ROLLCAST_INLINE Group weigh(const double* values) const {
     // Loads are what a sweep waits for, so each one fetches two next states.
     static_assert(std::endian::native == std::endian::little);
     const Group next_values = gather([&](std::size_t lane) {
-      std::uint32_t both = 0;
+      std::uint64_t both = 0;
       std::memcpy(&both, &next_state[lane / 2 * 2], sizeof both);
-      return values[lane % 2 == 0 ? both & 0xffff : both >> 16];
+      return values[lane % 2 == 0 ? both & 0xffffffff : both >> 32];
     });
     return each([](Lanes p, Lanes value) { return p * value; }, probability, next_values);
   }
@@ -115,7 +115,7 @@ struct PackedRows {
   void end_lane(std::size_t lane, double payment) const {
     (*reward)[lane] = payment;
     ROLLCAST_DO_NOT_UNROLL
-    for (std::size_t i = 0; i < width; ++i) terms[i].next_state[lane] = place_of(nowhere);
+    for (std::size_t i = 0; i < width; ++i) terms[i].next_state[lane] = nowhere;
   }
 
   /// Copies a lane of the first row of `other` to that of these.
@@ -157,14 +157,19 @@ struct PackedRows {
           gather([&](std::size_t lane) { return probability[lane * stride + i]; });
       ROLLCAST_UNROLL
       for (std::size_t lane = 0; lane < kGroup; ++lane) {
-        terms[i].next_state[lane] = place_of(entry[lane * stride + i]);
+        terms[i].next_state[lane] = entry[lane * stride + i];
       }
+    }
+    // In a loop of its own, this takes a vector at a time.
+    const std::uint32_t last = nowhere;
+    for (std::size_t i = 0; i < stride; ++i) {
+      for (std::uint32_t& next : terms[i].next_state) next = next < last ? next : last;
     }
   }
 
  private:
-  [[nodiscard]] ROLLCAST_INLINE std::uint16_t place_of(std::uint32_t entry) const {
-    return static_cast<std::uint16_t>(entry < nowhere ? entry : nowhere);
+  [[nodiscard]] ROLLCAST_INLINE std::uint32_t place_of(std::uint32_t entry) const {
+    return entry < nowhere ? entry : nowhere;
   }
 };
 

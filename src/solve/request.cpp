@@ -50,8 +50,7 @@ Effort guess_effort(const Mdp& mdp) {
 
 Team team_for(const Context& context, std::uint32_t instances, const Effort& effort) {
   if (context.backend() != Backend::kCuda) {
-    const bool shares = effort.outcomes >= kOutcomesWorthSharing &&
-                        std::uint64_t{instances} * effort.threads_to_match_one < context.threads();
+    const bool shares = effort.outcomes >= kOutcomesWorthSharing && instances < context.threads();
     return shares ? Team::kWholeBackEnd : Team::kThread;
   }
   const bool shares =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include <rollcast/buffer.hpp>
@@ -22,11 +23,16 @@ namespace rollcast::exact {
 struct Effort {
   std::uint64_t outcomes;  ///< In one sweep.
   std::uint64_t sweeps;
-  /// How many host threads that share an instance it takes to match one that has it alone.
-  std::uint32_t threads_to_match_one = 1;
 };
 
 [[nodiscard]] Effort guess_effort(const Mdp& mdp);
+
+/// How the host works through some instances.
+struct Pace {
+  unsigned threads = 1;  ///< That share each of them.
+  /// Unless it is empty, it is told between sweeps how far an instance has come.
+  std::function<void(std::uint32_t instance, double fraction)> report;
+};
 
 /// Who sweeps an instance.
 enum class Team : std::uint8_t { kThread, kBlock, kWholeBackEnd };

@@ -29,14 +29,16 @@ class TaskRunner {
   TaskRunner(const Context& context, const Task& task, const Effort& effort)
       : context_(&context), task_(task), effort_(effort) {}
 
-  /// The result of each instance. A host thread that takes whole instances first offers them to
-  /// `shortcut(instances, results)`, which may say that it has dealt with the first few.
+  /// The result of each instance. The host first offers them to `shortcut(instances, results,
+  /// pace)`, which may say that it has dealt with the first few.
   template <class Shortcut>
   [[nodiscard]] std::vector<Result> run(const Shortcut& shortcut) const {
     std::vector<Result> results(instances());
     const Team team = team_for(*context_, instances(), effort_);
     if (team == Team::kWholeBackEnd) {
-      run_one_by_one(results);
+      const Pace pace{context_->threads(), reporter()};
+      run_range(WholeTeam(*context_), {0, instances()}, results, shortcut, pace);
+      context_->synchronize();
 #ifdef ROLLCAST_HAS_CUDA
     } else if (team == Team::kBlock) {
       run_on_blocks(results);
@@ -48,7 +50,8 @@ class TaskRunner {
   }
 
   [[nodiscard]] std::vector<Result> run() const {
-    return run([](core::Range /*instances*/, Result* /*results*/) { return 0U; });
+    return run(
+        [](core::Range /*instances*/, Result* /*results*/, const Pace& /*pace*/) { return 0U; });
   }
 
  private:
@@ -59,23 +62,11 @@ class TaskRunner {
 
   [[nodiscard]] std::uint32_t instances() const { return task_.model.instances; }
 
-  void report_now_and_then(std::uint64_t advances, double fraction) const {
-    if (advances % (kWorkBetweenReports / effort_.outcomes + 1) == 0) context_->report(fraction);
-  }
-
-  void run_one_by_one(std::span<Result> results) const {
-    const WholeTeam team(*context_);
-    Buffer<double> workspace(*context_, task_.workspace_size());
-    std::uint64_t advances = 0;
-    for (std::uint32_t instance = 0; instance < instances(); ++instance) {
-      Progress progress;
-      while (!progress.done()) {
-        report_now_and_then(++advances, (instance + task_.fraction(progress)) / instances());
-        task_.advance(team, instance, workspace.data(), progress);
-      }
-      results[instance] = progress.result;
-    }
-    context_->synchronize();
+  [[nodiscard]] auto reporter() const {
+    return [this, advances = std::uint64_t{0}](std::uint32_t instance, double fraction) mutable {
+      if (++advances % (kWorkBetweenReports / effort_.outcomes + 1) != 0) return;
+      context_->report((instance + fraction) / instances());
+    };
   }
 
   template <class Shortcut>
@@ -84,33 +75,33 @@ class TaskRunner {
     const std::uint64_t work = effort_.outcomes * effort_.sweeps;
     const std::uint64_t wave = std::max(kWorkBetweenReports / work, std::uint64_t{4}) * threads;
     const std::uint64_t grain = std::min(kWorkPerPiece / work, instances() / (4 * threads)) + 1;
+    Pace pace;
+    // A lone instance is on the calling thread, which may report.
+    if (instances() == 1) pace.report = reporter();
     for (std::uint64_t first = 0; first < instances(); first += wave) {
       if (first > 0) context_->report(static_cast<double>(first) / instances());
       cpu::parallel_for(context_->threads(), std::min(wave, instances() - first), grain,
                         [&](std::size_t begin, std::size_t end) {
-                          run_on_this_thread({static_cast<std::uint32_t>(first + begin),
-                                              static_cast<std::uint32_t>(first + end)},
-                                             results, shortcut);
+                          const core::Range range{static_cast<std::uint32_t>(first + begin),
+                                                  static_cast<std::uint32_t>(first + end)};
+                          run_range(core::SerialTeam{}, range, results, shortcut, pace);
                         });
     }
   }
 
-  template <class Shortcut>
-  void run_on_this_thread(core::Range range, std::span<Result> results,
-                          const Shortcut& shortcut) const {
+  template <class Members, class Shortcut>
+  void run_range(const Members& team, core::Range range, std::span<Result> results,
+                 const Shortcut& shortcut, const Pace& pace) const {
     const Task task = task_;
-    Buffer<double> workspace(*context_, task.workspace_size());
-    // A lone instance is on the calling thread, which may report.
-    const bool reports_within =
-        instances() == 1 && effort_.outcomes * effort_.sweeps > 8 * kWorkBetweenReports;
-    std::uint64_t advances = 0;
+    Buffer<double> workspace;
     for (; !range.empty(); ++range.begin) {
-      if (!reports_within) range.begin += shortcut(range, results.data());
+      range.begin += shortcut(range, results.data(), pace);
       if (range.empty()) break;
+      if (workspace.size() == 0) workspace = {*context_, task.workspace_size()};
       Progress progress;
       while (!progress.done()) {
-        if (reports_within) report_now_and_then(++advances, task.fraction(progress));
-        task.advance(core::SerialTeam{}, range.begin, workspace.data(), progress);
+        if (pace.report) pace.report(range.begin, task.fraction(progress));
+        task.advance(team, range.begin, workspace.data(), progress);
       }
       results[range.begin] = progress.result;
     }

@@ -51,9 +51,6 @@ class ValueFinder {
   /// Fills `labels` too.
   void sweep_for_the_best(std::span<std::uint32_t> labels) {
     if (!exact::can_sweep(mdp_)) return;
-    if (mdp_.steps() == 1 && effort_.outcomes <= exact::kMostPackedTerms) {
-      effort_.threads_to_match_one = exact::kPackedGain;
-    }
     exact::Mirror<std::uint32_t> chosen(context_, labels);
     sweep(core::ValueTask<core::BestAction>{.labels = chosen.data()});
     chosen.download();
@@ -108,9 +105,10 @@ class ValueFinder {
     task.values = values.data();
     const exact::TaskRunner runner(context_, task, effort_);
     if constexpr (Rule::kChooses) {
-      accuracy_ = runner.run([&](core::Range instances, core::Accuracy* results) {
-        return exact::solve_packed(context_, task, instances, results);
-      });
+      accuracy_ =
+          runner.run([&](core::Range instances, core::Accuracy* results, const exact::Pace& pace) {
+            return exact::solve_packed(context_, task, instances, results, pace);
+          });
     } else {
       accuracy_ = runner.run();
     }
