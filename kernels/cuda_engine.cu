@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include <rollcast/detail/engine.hpp>
@@ -8,14 +10,22 @@
 #include <rollcast/error.hpp>
 
 #include "launches.cuh"
+#include "memory_pool.cuh"
 
 namespace rollcast::cuda {
 namespace {
 
-int attribute(cudaDeviceAttr which, int device) {
-  int value = 0;
-  check(cudaDeviceGetAttribute(&value, which, device), "describe the device");
-  return value;
+/// They take a millisecond to fetch, and `auto` makes an engine for each call.
+const cudaDeviceProp& properties_of(int device) {
+  static std::mutex guard;
+  static std::map<int, cudaDeviceProp> known;
+  const std::scoped_lock lock(guard);
+  if (!known.contains(device)) {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, device), "describe the device");
+    known[device] = properties;
+  }
+  return known[device];
 }
 
 __global__ void probe_kernel() {}
@@ -34,30 +44,35 @@ cudaError_t find_kernels(int device) {
 
 class CudaEngine final : public detail::Engine {
  public:
-  explicit CudaEngine(const detail::CudaSettings& settings)
+  CudaEngine(const detail::CudaSettings& settings, const cudaDeviceProp& properties)
       : device_{.number = settings.device,
                 .stream = static_cast<cudaStream_t>(settings.stream),
-                .multiprocessors = static_cast<unsigned>(
-                    attribute(cudaDevAttrMultiProcessorCount, settings.device)),
-                .shared_bytes = static_cast<std::size_t>(
-                    attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, settings.device)),
-                .block_size = settings.block_size} {
-    check(cudaGetDeviceProperties(&properties_, device_.number), "describe the device");
-  }
+                .multiprocessors = static_cast<unsigned>(properties.multiProcessorCount),
+                .memory_bytes = properties.totalGlobalMem,
+                .shared_bytes = properties.sharedMemPerBlockOptin,
+                .block_size = settings.block_size} {}
 
-  [[nodiscard]] std::string description() const override { return properties_.name; }
+  [[nodiscard]] std::string description() const override {
+    return properties_of(device_.number).name;
+  }
   [[nodiscard]] std::optional<int> device() const override { return device_.number; }
   [[nodiscard]] void* stream() const override { return device_.stream; }
-  [[nodiscard]] std::size_t memory_size() const override { return properties_.totalGlobalMem; }
+  [[nodiscard]] std::size_t memory_size() const override { return device_.memory_bytes; }
 
   [[nodiscard]] void* allocate(std::size_t bytes) override {
     const CurrentDevice current(device_.number);
-    void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes), ("allocate " + std::to_string(bytes) + " bytes").c_str());
-    return memory;
+    return cuda::allocate(device_, bytes);
   }
 
-  void release(void* memory) noexcept override { cudaFree(memory); }
+  /// Waits for every stream, since another framework's may still be reading the memory.
+  void release(void* memory) noexcept override {
+    int previous = 0;
+    cudaGetDevice(&previous);
+    cudaSetDevice(device_.number);
+    cudaDeviceSynchronize();
+    cudaFree(memory);
+    cudaSetDevice(previous);
+  }
 
   void zero(void* memory, std::size_t bytes) override {
     const CurrentDevice current(device_.number);
@@ -127,29 +142,24 @@ class CudaEngine final : public detail::Engine {
   void run(const detail::LearningLaunch& launch) override { cuda::run(*this, launch); }
 
   [[nodiscard]] core::Totals summarize(const core::BatchView& batch) override {
-    const CurrentDevice current(device_.number);
-    return cuda::summarize(device_, scratch_, batch);
+    return cuda::summarize(device_, batch);
   }
 
   [[nodiscard]] std::uint64_t sizes_to_offsets(std::uint32_t* sizes, std::size_t count) override {
-    const CurrentDevice current(device_.number);
-    return cuda::sizes_to_offsets(device_, scratch_, sizes, count);
+    return cuda::sizes_to_offsets(device_, sizes, count);
   }
 
   [[nodiscard]] std::uint32_t largest(const std::uint32_t* words, std::size_t count) override {
-    const CurrentDevice current(device_.number);
-    return cuda::largest(device_, scratch_, words, count);
+    return cuda::largest(device_, words, count);
   }
 
   std::size_t find_tallies(const std::uint64_t* counts, std::size_t size,
                            detail::Tally* tallies) override {
-    const CurrentDevice current(device_.number);
-    return cuda::find_tallies(device_, scratch_, counts, size, tallies);
+    return cuda::find_tallies(device_, counts, size, tallies);
   }
 
   [[nodiscard]] std::size_t keep_distinct(std::uint32_t* words, std::size_t count) override {
-    const CurrentDevice current(device_.number);
-    return cuda::keep_distinct(device_, scratch_, words, count);
+    return cuda::keep_distinct(device_, words, count);
   }
 
   [[nodiscard]] const Device& launch_settings() const { return device_; }
@@ -161,8 +171,6 @@ class CudaEngine final : public detail::Engine {
   }
 
   Device device_;
-  cudaDeviceProp properties_{};
-  Scratch scratch_;
 };
 
 }  // namespace
@@ -205,7 +213,7 @@ std::shared_ptr<Engine> make_cuda_engine(const CudaSettings& settings) {
     throw InvalidArgument("the block size is " + std::to_string(settings.block_size) +
                           "; expected a multiple of 32, up to 1024");
   }
-  return std::make_shared<cuda::CudaEngine>(settings);
+  return std::make_shared<cuda::CudaEngine>(settings, cuda::properties_of(settings.device));
 }
 
 }  // namespace rollcast::detail

@@ -8,8 +8,6 @@
 #include <rollcast/detail/engine.hpp>
 #include <rollcast/detail/rollout_launch.hpp>
 
-#include "scratch.cuh"
-
 namespace rollcast::cuda {
 
 /// These enqueue the launch on the device's stream.
@@ -23,14 +21,11 @@ void run(detail::Engine& engine, const detail::LearningLaunch& launch);
 void link_mountaincar();
 
 /// These wait for the stream. detail::Engine says what they do.
-core::Totals summarize(const Device& device, Scratch& scratch, const core::BatchView& batch);
-std::uint64_t sizes_to_offsets(const Device& device, Scratch& scratch, std::uint32_t* sizes,
-                               std::size_t count);
-std::uint32_t largest(const Device& device, Scratch& scratch, const std::uint32_t* words,
-                      std::size_t count);
-std::size_t find_tallies(const Device& device, Scratch& scratch, const std::uint64_t* counts,
-                         std::size_t size, detail::Tally* tallies);
-std::size_t keep_distinct(const Device& device, Scratch& scratch, std::uint32_t* words,
-                          std::size_t count);
+core::Totals summarize(const Device& device, const core::BatchView& batch);
+std::uint64_t sizes_to_offsets(const Device& device, std::uint32_t* sizes, std::size_t count);
+std::uint32_t largest(const Device& device, const std::uint32_t* words, std::size_t count);
+std::size_t find_tallies(const Device& device, const std::uint64_t* counts, std::size_t size,
+                         detail::Tally* tallies);
+std::size_t keep_distinct(const Device& device, std::uint32_t* words, std::size_t count);
 
 }  // namespace rollcast::cuda

@@ -24,9 +24,12 @@ struct Staging {
 template <class Observer>
 constexpr bool kCountsVisits = requires(Observer observer) { observer.counts; };
 
+/// The general loop would spill the registers that a larger block leaves it.
+constexpr unsigned kMaxGeneralBlock = 512;
+
 /// A thread for each environment, which stays in registers for the whole launch.
 template <bool kPlain, class Observer, bool kStagedTable>
-__global__ void __launch_bounds__(kMaxBlock)
+__global__ void __launch_bounds__(kPlain ? kMaxBlock : kMaxGeneralBlock, 1)
     rollout_kernel(const __grid_constant__ detail::RolloutLaunch launch, const Staging staging) {
   constexpr bool kCounts = kCountsVisits<Observer>;
   auto* table = reinterpret_cast<uint4*>(shared_memory());
@@ -93,17 +96,17 @@ unsigned choose_block_size(const Device& device, std::uint32_t envs, const Stagi
 
 void advance(const Device& device, const detail::RolloutLaunch& launch) {
   const Staging staging = choose_staging(device, launch);
-  const unsigned block = choose_block_size(device, launch.batch.envs, staging);
-  cudaLaunchConfig_t config{};
-  config.gridDim = dim3((launch.batch.envs + block - 1) / block);
-  config.blockDim = dim3(block);
-  config.dynamicSmemBytes = staging.bytes();
-  config.stream = device.stream;
-
+  const unsigned wanted = choose_block_size(device, launch.batch.envs, staging);
   detail::dispatch(
       launch, DeviceCounts{}, [&]<class Plain, class Observer>(Plain, const Observer&) {
         const auto kernel = staging.table_quads > 0 ? rollout_kernel<Plain::value, Observer, true>
                                                     : rollout_kernel<Plain::value, Observer, false>;
+        const unsigned block = std::min(wanted, Plain::value ? kMaxBlock : kMaxGeneralBlock);
+        cudaLaunchConfig_t config{};
+        config.gridDim = dim3((launch.batch.envs + block - 1) / block);
+        config.blockDim = dim3(block);
+        config.dynamicSmemBytes = staging.bytes();
+        config.stream = device.stream;
         // Always the most, since another thread may be about to launch the same kernel.
         check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                    static_cast<int>(device.shared_bytes)),

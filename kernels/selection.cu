@@ -30,20 +30,19 @@ struct IsCounted {
 
 }  // namespace
 
-std::size_t find_tallies(const Device& device, Scratch& scratch, const std::uint64_t* counts,
-                         std::size_t size, detail::Tally* tallies) {
+std::size_t find_tallies(const Device& device, const std::uint64_t* counts, std::size_t size,
+                         detail::Tally* tallies) {
   const auto first =
       thrust::make_transform_iterator(thrust::counting_iterator<std::uint32_t>(0), TallyAt{counts});
   const auto last = first + static_cast<std::ptrdiff_t>(size);
-  return with_thrust(device, scratch, [&](const auto& policy) -> std::size_t {
+  return with_thrust(device, [&](const auto& policy) -> std::size_t {
     if (tallies == nullptr) return thrust::count_if(policy, first, last, IsCounted{});
     return thrust::copy_if(policy, first, last, tallies, IsCounted{}) - tallies;
   });
 }
 
-std::size_t keep_distinct(const Device& device, Scratch& scratch, std::uint32_t* words,
-                          std::size_t count) {
-  return with_thrust(device, scratch, [&](const auto& policy) -> std::size_t {
+std::size_t keep_distinct(const Device& device, std::uint32_t* words, std::size_t count) {
+  return with_thrust(device, [&](const auto& policy) -> std::size_t {
     std::uint32_t* end = thrust::remove(policy, words, words + count, detail::kNoWord);
     thrust::sort(policy, words, end);
     return thrust::unique(policy, words, end) - words;

@@ -1,19 +1,36 @@
 #pragma once
 
+#include <cstddef>
+
 #include <thrust/execution_policy.h>
 
 #include <rollcast/detail/device.cuh>
 
-#include "scratch.cuh"
+#include "memory_pool.cuh"
 
 namespace rollcast::cuda {
 
-/// Calls `run` with the Thrust policy for the device's stream.
+/// An allocator for Thrust's temporaries, which only the device's stream uses.
+struct Scratch {
+  using value_type = char;
+
+  const Device* device;
+
+  [[nodiscard]] char* allocate(std::size_t bytes) const {
+    return static_cast<char*>(cuda::allocate(*device, bytes));
+  }
+  void deallocate(char* memory, std::size_t /*bytes*/) const {
+    cudaFreeAsync(memory, device->stream);
+  }
+};
+
+/// Calls `run` with the Thrust policy for the device's stream. It waits only for what it returns.
 template <class Run>
-auto with_thrust([[maybe_unused]] const Device& device, [[maybe_unused]] Scratch& scratch,
-                 const Run& run) {
+auto with_thrust(const Device& device, const Run& run) {
+  const CurrentDevice current(device.number);
 #ifdef __CUDACC__
-  return run(thrust::cuda::par(scratch).on(device.stream));
+  Scratch scratch{&device};
+  return run(thrust::cuda::par_nosync(scratch).on(device.stream));
 #else
   const emulator::DeviceAccess access;
   return run(thrust::device);

@@ -103,8 +103,9 @@ TEST(Runtime, GivesMuchSharedMemoryOnlyToKernelsThatOptIn) {
   const auto opt_in = [](int bytes) {
     return cudaFuncSetAttribute(do_nothing, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
   };
-  int limit = 0;
-  cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0);
+  cudaDeviceProp properties{};
+  cudaGetDeviceProperties(&properties, 0);
+  const auto limit = static_cast<int>(properties.sharedMemPerBlockOptin);
 
   EXPECT_EQ(run({.shared_ints = 20'000}, do_nothing), cudaErrorInvalidValue);
   EXPECT_EQ(opt_in(limit + 1), cudaErrorInvalidValue);

@@ -51,22 +51,10 @@ cudaError_t cudaGetDevice(int* device) {
 
 cudaError_t cudaSetDevice(int device) { return check_device(device); }
 
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-  switch (attribute) {
-    case cudaDevAttrMultiProcessorCount:
-      *value = kMultiprocessors;
-      break;
-    case cudaDevAttrMaxSharedMemoryPerBlockOptin:
-      *value = kMaxSharedBytes;
-      break;
-    default:
-      emulator::die("this device attribute is not emulated");
-  }
-  return check_device(device);
-}
-
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   *properties = {"CUDA emulator"};
+  properties->multiProcessorCount = kMultiprocessors;
+  properties->sharedMemPerBlockOptin = kMaxSharedBytes;
   properties->totalGlobalMem = emulator::kDeviceBytes;
   return check_device(device);
 }
@@ -83,6 +71,8 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) { return cudaSuccess; }
+
+cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
   *event = new CUevent_st;

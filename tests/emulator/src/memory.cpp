@@ -116,6 +116,25 @@ cudaError_t cudaFree(void* pointer) {
   return cudaSuccess;
 }
 
+/// A pool keeps nothing here, so that ASan still sees each block's bounds and lifetime.
+struct CUmemPoolHandle_st {};
+
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* /*properties*/) {
+  static CUmemPoolHandle_st only;
+  *pool = &only;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*attribute*/,
+                                    void* /*value*/) {
+  return cudaSuccess;
+}
+
+cudaError_t cudaMallocFromPoolAsync(void** pointer, std::size_t bytes, cudaMemPool_t pool,
+                                    cudaStream_t /*stream*/) {
+  return pool != nullptr ? cudaMalloc(pointer, bytes) : fail(cudaErrorInvalidValue);
+}
+
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t /*stream*/) {
   if (kind == cudaMemcpyDefault) die("only copies that name their direction are emulated");
