@@ -31,15 +31,14 @@ struct Prepared {
   Run run;
 };
 
-void add(const Workload& workload, const Context& context, std::uint64_t scale,
-         Prepared* prepared) {
+void add(const Workload& workload, const Context& context, Prepared* prepared) {
   const std::string name = workload.name + "/" + std::string(to_string(context.backend()));
   const auto body = [=](benchmark::State& state) {
     try {
       // Google Benchmark calls this several times, to find how many iterations it needs.
       if (prepared->name != name) {
         *prepared = {};
-        *prepared = {name, workload.prepare(context, scale)};
+        *prepared = {name, workload.prepare(context)};
       }
       measure(state, prepared->run);
     } catch (const std::exception& error) {
@@ -51,9 +50,12 @@ void add(const Workload& workload, const Context& context, std::uint64_t scale,
 
 int run(int argc, char** argv) {
   std::uint64_t scale = 1;
+  bool sweeps = false;
   ContextOptions options;
   CLI::App app("Times every workload on every back end. Also takes Google Benchmark's flags.");
   app.add_option("--scale", scale, "Multiplies each batch; 16 fills a large GPU");
+  app.add_flag("--sweep", sweeps,
+               "Times each feature over a range of sizes, without the reference");
   app.add_option("--threads", options.threads, "CPU threads (default: all)");
   app.add_option("--instruction_set", options.instruction_set, "Default: the fastest");
   app.add_option("--block_size", options.block_size, "CUDA threads a block (default: automatic)");
@@ -65,6 +67,7 @@ int run(int argc, char** argv) {
 
   std::vector<Context> contexts;
   for (const Backend backend : {Backend::kReference, Backend::kCpu, Backend::kCuda}) {
+    if (sweeps && backend == Backend::kReference) continue;
     const std::string name(to_string(backend));
     if (backend == Backend::kCuda && !cuda_obstacle().empty()) {
       benchmark::AddCustomContext(name, "not available: " + cuda_obstacle());
@@ -74,12 +77,13 @@ int run(int argc, char** argv) {
     benchmark::AddCustomContext(name, contexts.emplace_back(options).description());
   }
   Prepared prepared;
-  for (const Workload& workload : workloads()) {
-    for (const Context& context : contexts) add(workload, context, scale, &prepared);
+  for (const Workload& workload : sweeps ? sweep(scale) : workloads(scale)) {
+    for (const Context& context : contexts) add(workload, context, &prepared);
   }
 #ifdef ROLLCAST_HAS_CUDA
-  if (cuda_obstacle().empty())
-    add({"copy", prepare_device_copy}, contexts.back(), scale, &prepared);
+  if (cuda_obstacle().empty()) {
+    for (const Workload& limit : device_limits()) add(limit, contexts.back(), &prepared);
+  }
 #endif
 
   SummaryReporter reporter;

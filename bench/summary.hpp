@@ -8,7 +8,8 @@
 
 namespace rollcast::bench {
 
-/// Google Benchmark's console output, followed by a table of speeds and ratios to the reference.
+/// Google Benchmark's console output, followed by a table of speeds and their ratios: to the
+/// reference, and in a sweep to the case before.
 class SummaryReporter : public benchmark::ConsoleReporter {
  public:
   SummaryReporter() : ConsoleReporter(OO_None) {}
