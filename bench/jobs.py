@@ -39,12 +39,12 @@ JOBS: list[Job] = [
     (
         "write CSV model",
         "convert garnet:states={n} --out {n}.csv",
-        lambda n: garnet(n).save(f"{n}.csv"),
+        lambda n: rollcast.load(f"garnet:states={n}").save(f"{n}.csv"),
     ),
     (
         "write .npz model",
         "convert garnet:states={n} --out {n}.npz",
-        lambda n: garnet(n).save(f"{n}.npz"),
+        lambda n: rollcast.load(f"garnet:states={n}").save(f"{n}.npz"),
     ),
     ("read CSV model", "info {n}.csv", lambda n: rollcast.load(f"{n}.csv")),
     ("read .npz model", "info {n}.npz", lambda n: rollcast.load(f"{n}.npz")),
@@ -82,7 +82,7 @@ JOBS: list[Job] = [
     (
         "bandit",
         "bandit bernoulli:arms=10 --agent ucb1 --runs {n}",
-        lambda n: rollcast.play(rollcast.Bandit(arms=10), "ucb1", runs=n, rounds=1000),
+        lambda n: rollcast.play("bernoulli:arms=10", "ucb1", runs=n, rounds=1000),
     ),
     (
         "learn",

@@ -31,7 +31,7 @@ install_packages() {
 }
 
 install_build_packages() {
-  install_packages g++ cmake ninja-build pkg-config libfmt-dev libhwy-dev libeigen3-dev \
+  install_packages ninja-build pkg-config libfmt-dev libhwy-dev libeigen3-dev \
     libcli11-dev nlohmann-json3-dev libcsv-dev libutf8proc-dev libzip-dev libboost-dev \
     tao-pegtl-dev
 }

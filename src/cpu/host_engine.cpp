@@ -107,8 +107,10 @@ class HostEngine final : public detail::Engine {
     const std::uint64_t work = std::uint64_t{envs} * (launch.steps + kStepsToOpenAndClose);
     const unsigned threads = work < kWorkToShare ? 1 : threads_;
     const std::size_t together = launch.dynamics.outcomes.distant ? 2 : 1;  // See advance_pairs.
+    // Several pieces a thread even out their loads, but a record needs long runs of environments.
+    const unsigned pieces = launch.record.index_bytes > 0 ? threads : 4 * threads;
     const std::size_t groups_per_piece =
-        std::clamp<std::size_t>(envs / lanes / (4 * threads), together, kMaxPiece / lanes) /
+        std::clamp<std::size_t>((envs / lanes + pieces - 1) / pieces, together, kMaxPiece / lanes) /
         together * together;
 
     VisitTables visits(launch, threads);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -54,10 +55,11 @@ class NpzLog {
     to_->has_step = whole("step", ~0U - 1, [](Row& row, std::uint64_t x) {
       row.step = static_cast<std::uint32_t>(x);
     });
-    to_->has_episode = rank("episode", &Row::episode) > 0;
-    if (rank("instance", &Row::env) > 1)
+    to_->has_episode = identify("episode", &Row::episode);
+    if (identify("instance", &Row::env) &&
+        std::ranges::adjacent_find(to_->rows, std::not_equal_to{}, &Row::env) != to_->rows.end())
       file_.place().refuse("the log has several instances; expected one");
-    to_->has_env = rank("env", &Row::env) > 0;
+    to_->has_env = identify("env", &Row::env);
   }
 
  private:
@@ -82,18 +84,19 @@ class NpzLog {
     return true;
   }
 
-  /// Numbers the distinct values in order, and returns how many there are.
-  std::size_t rank(const std::string& name, std::uint32_t Row::* field) const {
+  /// Gives the values numbers of 32 bits, in their order. Returns whether the file has the array.
+  bool identify(const std::string& name, std::uint32_t Row::* field) const {
     std::vector<std::uint64_t> values;
-    whole(name, kLargestExact, [&](Row& /*row*/, std::uint64_t x) { values.push_back(x); });
-    std::vector<std::uint64_t> distinct = values;
-    std::ranges::sort(distinct);
-    distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      to_->rows[i].*field = static_cast<std::uint32_t>(
-          std::ranges::lower_bound(distinct, values[i]) - distinct.begin());
+    if (!whole(name, kLargestExact, [&](Row& /*row*/, std::uint64_t x) { values.push_back(x); }))
+      return false;
+    if (!std::in_range<std::uint32_t>(std::ranges::max(values))) {
+      std::vector<std::uint64_t> sorted = values;
+      std::ranges::sort(sorted);
+      for (std::uint64_t& x : values) x = std::ranges::lower_bound(sorted, x) - sorted.begin();
     }
-    return distinct.size();
+    for (std::size_t i = 0; i < values.size(); ++i)
+      to_->rows[i].*field = static_cast<std::uint32_t>(values[i]);
+    return true;
   }
 
   void read_labels(const Names& given_states, const Names& given_actions) const {

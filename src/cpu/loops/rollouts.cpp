@@ -12,6 +12,10 @@
 namespace rollcast::cpu::ROLLCAST_ISA {
 namespace {
 
+/// SIMD groups with fewer lanes only take the few environments that wider ones leave, which repay
+/// neither staging nor pairing.
+constexpr std::uint32_t kWide = 32;
+
 template <bool kPlain, class Observer>
 __attribute__((flatten, noinline)) void advance_range(const detail::RolloutLaunch& shared_launch,
                                                       core::Range envs, const Observer& observer) {
@@ -49,9 +53,6 @@ __attribute__((flatten, noinline)) void record_range(const detail::RolloutLaunch
   }
 }
 
-/// Narrower groups only take what wider ones leave, so they never come in pairs.
-constexpr std::uint32_t kFewestToPair = 32;
-
 /// For tables far larger than the caches. Returns the environments that are left over.
 template <class Observer>
 __attribute__((flatten, noinline)) core::Range advance_pairs(
@@ -71,9 +72,12 @@ __attribute__((flatten, noinline)) core::Range advance_pairs(
 void advance(const detail::RolloutLaunch& launch, core::Range envs, const VisitTable& visits) {
   const auto run = [&]<class Plain, class Observer>(Plain, const Observer& observer) {
     if constexpr (detail::kRecords<Observer>) {
-      record_range<Plain::value>(launch, envs);
+      if constexpr (kLanes < kWide) {
+        if (envs.size() < kWide) return advance_range<Plain::value>(launch, envs, observer);
+      }
+      if constexpr (kLanes == 1 || kLanes >= kWide) record_range<Plain::value>(launch, envs);
     } else {
-      if constexpr (kLanes >= kFewestToPair && !detail::kIsTaught<Observer>) {
+      if constexpr (kLanes >= kWide && !detail::kIsTaught<Observer>) {
         if (launch.dynamics.outcomes.distant && launch.dynamics.rules == nullptr) {
           envs = advance_pairs(launch, envs, observer);
         }

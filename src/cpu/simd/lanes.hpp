@@ -245,7 +245,7 @@ HWY_INLINE Words map_lanes(const Map& map, const Words& first, const More&... mo
 template <>
 struct rollcast::core::LaneTraits<rollcast::cpu::ROLLCAST_ISA::Words> {
   static constexpr std::uint32_t kCount = cpu::ROLLCAST_ISA::kLanes;
-  static constexpr std::uint32_t kFewRows = 16;
+  static constexpr std::uint32_t kFewRows = cpu::ROLLCAST_ISA::kPerVector<std::uint32_t>;
   using Mask = cpu::ROLLCAST_ISA::Masks;
   using Float = cpu::ROLLCAST_ISA::Floats;
   using Real = cpu::ROLLCAST_ISA::Reals;

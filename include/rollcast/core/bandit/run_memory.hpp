@@ -63,7 +63,7 @@ class RunMemory {
   template <std::uint32_t kFields>
   [[nodiscard]] ROLLCAST_INLINE Fields<W, kFields> fields(const W& row, std::uint32_t rows) const {
     Fields<W, kFields> found;
-    const bool few = are_few(rows);
+    const bool few = are_few(rows, kFields);
     ROLLCAST_UNROLL
     for (std::uint32_t i = 0; i < kFields; ++i)
       found.word[i] = few ? word(i * rows) : gather(from(i * rows).tile_, index(row));
@@ -79,7 +79,7 @@ class RunMemory {
   template <std::uint32_t kFields>
   ROLLCAST_INLINE void set_fields(const W& row, std::uint32_t rows,
                                   const Fields<W, kFields>& given) const {
-    if (are_few(rows)) {
+    if (are_few(rows, kFields)) {
       for (std::uint32_t other = 0; other < rows; ++other) {
         const Mask<W> wanted = row == W(other);
         ROLLCAST_UNROLL
@@ -103,8 +103,10 @@ class RunMemory {
   }
 
  private:
-  [[nodiscard]] ROLLCAST_INLINE static bool are_few(std::uint32_t rows) {
-    return LaneTraits<W>::kFewRows > 0 && rows <= LaneTraits<W>::kFewRows;
+  /// A mask costs by the word, and going to each lane's row mostly by the lane.
+  [[nodiscard]] ROLLCAST_INLINE static bool are_few(std::uint32_t rows, std::uint32_t fields) {
+    constexpr std::uint32_t kFew = LaneTraits<W>::kFewRows;
+    return kFew > 0 && rows <= (fields > 2 ? kFew : 2 * kFew);
   }
 
   [[nodiscard]] ROLLCAST_INLINE std::uint32_t* at(std::uint32_t i) const {
