@@ -82,7 +82,9 @@ JOBS: list[Job] = [
     (
         "bandit",
         "bandit bernoulli:arms=10 --agent ucb1 --runs {n}",
-        lambda n: rollcast.play("bernoulli:arms=10", "ucb1", runs=n, rounds=1000),
+        lambda n: rollcast.play(
+            rollcast.Bandit.open("bernoulli:arms=10"), "ucb1", runs=n, rounds=1000
+        ),
     ),
     (
         "learn",

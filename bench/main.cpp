@@ -1,5 +1,6 @@
 #include <cstdio>
 #include <exception>
+#include <print>
 #include <string>
 #include <vector>
 
@@ -99,7 +100,7 @@ int main(int argc, char** argv) {
   try {
     return rollcast::bench::run(argc, argv);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "rollcast_bench: %s\n", error.what());
+    std::println(stderr, "rollcast_bench: {}", error.what());
     return 1;
   }
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <exception>
+#include <print>
 
 #include <rollcast/rollcast.hpp>
 
@@ -16,17 +17,17 @@ constexpr std::uint32_t kRepeats = 200;
 /// `imitate(mdp, expert)` is a method of imitation.
 template <class Imitate>
 void print_row(const char* name, const Imitate& imitate) {
-  std::printf("%-22s", name);
+  std::print("{:22}", name);
   std::array<double, kHorizons.size()> gaps{};
   for (std::size_t i = 0; i < gaps.size(); ++i) {
     const rollcast::Mdp mdp = rollcast::tightrope({.horizon = kHorizons[i]});
     const rollcast::DaggerResult result =
         imitate(mdp, rollcast::Expert::optimal(rollcast::Context(), mdp));
     gaps[i] = result.expert_value - result.value;
-    std::printf("%8.3f", gaps[i]);
+    std::print("{:8.3f}", gaps[i]);
   }
-  std::printf("%8.2f\n", std::log(gaps.back() / gaps.front()) /
-                             std::log(1.0 * kHorizons.back() / kHorizons.front()));
+  std::println("{:8.2f}", std::log(gaps.back() / gaps.front()) /
+                              std::log(1.0 * kHorizons.back() / kHorizons.front()));
 }
 
 void print_table() {
@@ -37,9 +38,9 @@ void print_table() {
   const auto dagger = [&](const rollcast::Mdp& mdp, const rollcast::Expert& expert) {
     return rollcast::dagger(context, mdp, expert, {.rounds = 20, .envs = 100, .repeats = kRepeats});
   };
-  std::printf("%-22s", "gap at horizon");
-  for (const std::uint32_t horizon : kHorizons) std::printf("%8u", horizon);
-  std::printf("%8s\n", "slope");
+  std::print("{:22}", "gap at horizon");
+  for (const std::uint32_t horizon : kHorizons) std::print("{:8}", horizon);
+  std::println("{:>8}", "slope");
   print_row("cloning", clone);
   print_row("DAgger", dagger);
 }
@@ -51,7 +52,7 @@ int main() {
     print_table();
     return 0;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
+    std::println(stderr, "{}", error.what());
     return 1;
   }
 }

@@ -1,7 +1,7 @@
 // Compares cloning and DAgger with their expert on MountainCar, for the same number of episodes.
 
 #include <cstdint>
-#include <cstdio>
+#include <print>
 
 #include <rollcast/rollcast.hpp>
 
@@ -12,8 +12,8 @@ int main() {
   const rollcast::Context context;
   const rollcast::Environment car = rollcast::mountaincar();
   const rollcast::Policy expert = solve(context, rollcast::discretised_mountaincar()).policy;
-  std::printf("The expert earns %.1f.\n\nepisodes        cloning         DAgger\n",
-              estimate(context, car, expert).mean_return);
+  std::println("The expert earns {:.1f}.\n\nepisodes        cloning         DAgger",
+               estimate(context, car, expert).mean_return);
 
   for (const std::uint64_t episodes : {10, 30, 100, 1000}) {
     const auto cloned = clone(context, car, expert,
@@ -25,7 +25,7 @@ int main() {
                                 .beta = rollcast::exponential_beta(0),
                                 .repeats = kRepeats,
                                 .test_episodes = kTests});
-    std::printf("%8d  %6.1f ± %4.1f  %6.1f ± %4.1f\n", static_cast<int>(episodes), cloned.value,
-                cloned.standard_error, taught.value, taught.standard_error);
+    std::println("{:8}  {:6.1f} ± {:4.1f}  {:6.1f} ± {:4.1f}", episodes, cloned.value,
+                 cloned.standard_error, taught.value, taught.standard_error);
   }
 }

@@ -64,15 +64,7 @@ class CudaEngine final : public detail::Engine {
     return cuda::allocate(device_, bytes);
   }
 
-  /// Waits for every stream, since another framework's may still be reading the memory.
-  void release(void* memory) noexcept override {
-    int previous = 0;
-    cudaGetDevice(&previous);
-    cudaSetDevice(device_.number);
-    cudaDeviceSynchronize();
-    cudaFree(memory);
-    cudaSetDevice(previous);
-  }
+  void release(void* memory) noexcept override { cuda::release(device_, memory); }
 
   void zero(void* memory, std::size_t bytes) override {
     const CurrentDevice current(device_.number);
@@ -190,7 +182,10 @@ std::string cuda_obstacle(int wanted) {
     if (count == 0) return "there is no CUDA device";
     const int device = std::clamp(wanted, 0, count - 1);  // make_cuda_engine refuses a bad number.
     status = cuda::find_kernels(device);
-    if (status == cudaSuccess) return "";
+    if (status == cudaSuccess) {
+      return cuda::properties_of(device).memoryPoolsSupported != 0 ? ""
+                                                                   : "the GPU has no memory pools";
+    }
   }
   cudaGetLastError();
   if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction) {

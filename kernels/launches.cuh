@@ -20,7 +20,7 @@ void run(detail::Engine& engine, const detail::LearningLaunch& launch);
 /// Does nothing. A static library would drop a kernel's file if nothing called into it.
 void link_mountaincar();
 
-/// These wait for the stream. detail::Engine says what they do.
+/// These wait for what they return. detail::Engine says what they do.
 core::Totals summarize(const Device& device, const core::BatchView& batch);
 std::uint64_t sizes_to_offsets(const Device& device, std::uint32_t* sizes, std::size_t count);
 std::uint32_t largest(const Device& device, const std::uint32_t* words, std::size_t count);

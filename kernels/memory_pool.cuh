@@ -10,4 +10,7 @@ namespace rollcast::cuda {
 /// The memory is ready for what follows on the device's stream.
 [[nodiscard]] void* allocate(const Device& device, std::size_t bytes);
 
+/// Waits for every stream, since another framework's may still be reading the memory.
+void release(const Device& device, void* memory) noexcept;
+
 }  // namespace rollcast::cuda

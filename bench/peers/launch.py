@@ -164,8 +164,8 @@ def run_jax_on_gpu(
     workloads: Sequence[str], scale: int, seconds: float | None = None
 ) -> dict[str, dict[Peer, Figures]]:
     """Compiling takes most of the time, so workloads do that together, and are timed alone."""
-    with tempfile.NamedTemporaryFile() as turns, ThreadPoolExecutor(len(workloads)) as pool:
-        flags = [f"--turns={turns.name}", "--rng", *GENERATORS, "--unroll", *map(str, UNROLLINGS)]
+    with tempfile.TemporaryDirectory() as turns, ThreadPoolExecutor(len(workloads)) as pool:
+        flags = [f"--turns={turns}", "--rng", *GENERATORS, "--unroll", *map(str, UNROLLINGS)]
         results = pool.map(lambda name: run_peer(name, scale, flags, "cuda", seconds), workloads)
         return dict(zip(workloads, results, strict=True))
 

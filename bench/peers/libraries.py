@@ -1,6 +1,7 @@
 """FrozenLake 8x8 in the libraries that people run it in today."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -84,7 +85,7 @@ def _gymnax_lake(count: int) -> tuple[Any, Callable[..., Any]]:
     env, params = gymnax.make("FrozenLake-misc", map_name="8x8")
 
     def step(state: Any, action: Any, key: Any) -> Any:
-        step_all = jax.vmap(lambda *each: env.step(*each, params))
+        step_all = jax.vmap(partial(env.step, params=params))
         _, state, reward, terminated, truncated, _ = step_all(
             jax.random.split(key, count), state, action
         )

@@ -6,11 +6,11 @@ import importlib
 import itertools
 import json
 import statistics
-import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cache
-from typing import IO
+from pathlib import Path
 
 import libraries
 from problems import Case, Options, garnets, lake
@@ -64,15 +64,32 @@ def device(impl: str) -> str:
     return importlib.import_module("jax").devices()[0].device_kind if impl == "jax" else "cpu"
 
 
-def measure(case: Case, turns: IO) -> tuple[float, float]:
+class Turns:
+    """Programs that share a folder compile side by side, and then are timed one at a time."""
+
+    def __init__(self, folder: Path) -> None:
+        self.machine, self.queue = ((folder / name).open("w") for name in ("machine", "queue"))
+        fcntl.flock(self.machine, fcntl.LOCK_SH)
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        fcntl.flock(self.queue, fcntl.LOCK_SH)
+        fcntl.flock(self.machine, fcntl.LOCK_EX)
+        yield
+        fcntl.flock(self.machine, fcntl.LOCK_UN)
+        fcntl.flock(self.queue, fcntl.LOCK_EX)  # Waits until all in the queue have had their turn.
+        fcntl.flock(self.queue, fcntl.LOCK_UN)
+        fcntl.flock(self.machine, fcntl.LOCK_SH)
+
+
+def measure(case: Case, turns: Turns | None) -> tuple[float, float]:
     """Returns the median seconds and the check. The first run compiles and is not timed."""
     result, times = case.run(), []
-    fcntl.flock(turns, fcntl.LOCK_EX)
-    for _ in range(REPEATS):
-        begin = time.perf_counter()
-        result = case.run()
-        times.append(time.perf_counter() - begin)
-    fcntl.flock(turns, fcntl.LOCK_SH)
+    with turns.alone() if turns else nullcontext():
+        for _ in range(REPEATS):
+            begin = time.perf_counter()
+            result = case.run()
+            times.append(time.perf_counter() - begin)
     return statistics.median(times), case.check(result)
 
 
@@ -96,8 +113,8 @@ def main() -> None:
     parser.add_argument("--scale", type=int, default=1, help="multiplies the batch; 16 for a GPU")
     parser.add_argument(
         "--turns",
-        type=argparse.FileType(),
-        help="programs given the same file compile side by side, and all wait while one is timed",
+        type=Path,
+        help="a folder for locks, shared with other runs that must wait while this one is timed",
     )
     args = parser.parse_args()
     if args.impl not in TUNED and (args.workload, args.impl) not in LIBRARIES:
@@ -105,24 +122,23 @@ def main() -> None:
     if min(*args.unroll, args.scale) < 1:
         parser.error("--unroll and --scale must be at least 1")
 
-    with args.turns or tempfile.TemporaryFile() as turns:
-        fcntl.flock(turns, fcntl.LOCK_SH)
-        for rng, unroll in itertools.product(args.rng, args.unroll):
-            case = build(args.workload, args.impl, args.scale, Options(rng, unroll))
-            seconds, check = measure(case, turns)
-            report = {
-                "workload": args.workload,
-                "impl": args.impl,
-                "rng": rng,
-                "unroll": unroll,
-                "device": device(args.impl),
-                "work": case.work,
-                "seconds": seconds,
-                "per_second": case.work / seconds,
-                "check": check,
-            }
-            summary = "{workload} {impl} on {device}: {per_second:,.0f}/s, check {check:.6g}"
-            print(json.dumps(report) if args.json else summary.format(**report), flush=True)
+    turns = Turns(args.turns) if args.turns else None
+    for rng, unroll in itertools.product(args.rng, args.unroll):
+        case = build(args.workload, args.impl, args.scale, Options(rng, unroll))
+        seconds, check = measure(case, turns)
+        report = {
+            "workload": args.workload,
+            "impl": args.impl,
+            "rng": rng,
+            "unroll": unroll,
+            "device": device(args.impl),
+            "work": case.work,
+            "seconds": seconds,
+            "per_second": case.work / seconds,
+            "check": check,
+        }
+        summary = "{workload} {impl} on {device}: {per_second:,.0f}/s, check {check:.6g}"
+        print(json.dumps(report) if args.json else summary.format(**report), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 4.4)
 project(drone LANGUAGES CXX)
+set(CMAKE_CXX_STANDARD 23)
 find_package(rollcast REQUIRED)
 add_executable(drone main.cpp)
 target_link_libraries(drone PRIVATE rollcast::extend)

@@ -1,10 +1,10 @@
-#include <cstdio>
+#include <print>
 
 #include "drone.hpp"
 
 int main() {
   const rollcast::Context context;
   const rollcast::Fused flight = rollcast::extend::fuse(Drone{}, Pilot{});
-  std::printf("pilot %.2f, ", rollcast::estimate(context, flight).mean_return);
-  std::printf("table %.2f\n", rollcast::dagger(context, flight).value);
+  std::print("pilot {:.2f}, ", rollcast::estimate(context, flight).mean_return);
+  std::println("table {:.2f}", rollcast::dagger(context, flight).value);
 }

@@ -53,6 +53,7 @@ void run(int argc, const char* const* argv) {
 }
 
 int fail(const char* message, int status) {
+  // NOLINTNEXTLINE(modernize-use-std-print): that throws if standard error is closed.
   std::fprintf(stderr, "rollcast: %s\n", message);
   return status;
 }

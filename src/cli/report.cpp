@@ -33,8 +33,8 @@ std::string cell(const std::string& key, const Json& value) {
   if (key == "per_second" && number >= 1000) return with_thousands(std::llround(number));
   constexpr std::array kRough{"second",     "error", "gap",  "beta",
                               "unlabelled", "ratio", "rate", "size"};
-  const bool rough = std::ranges::any_of(
-      kRough, [&](const char* part) { return key.find(part) != std::string::npos; });
+  const bool rough =
+      std::ranges::any_of(kRough, [&](const char* part) { return key.contains(part); });
   return fmt::format("{:.{}g}", number, rough ? 3 : 10);
 }
 

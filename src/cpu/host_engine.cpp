@@ -202,12 +202,16 @@ class HostEngine final : public detail::Engine {
   void share_runs(const Launch& launch, std::uint32_t runs, double work, Loop Loops::* loop,
                   std::uint32_t most_lanes) const {
     const unsigned threads = work < kWorkToShare ? 1 : threads_;
-    const auto share = [&](const Loops& loops, core::Range part) {
-      parallel_for(threads, part.size(), loops.lanes, [&](std::size_t begin, std::size_t end) {
-        (loops.*loop)(launch, range_of(part.begin + begin, part.begin + end));
-      });
+    std::vector<std::pair<const Loops*, core::Range>> groups;
+    const auto list = [&](const Loops& loops, core::Range part) {
+      for (std::uint32_t run = part.begin; run < part.end; run += loops.lanes) {
+        groups.emplace_back(&loops, core::Range{run, run + loops.lanes});
+      }
     };
-    set_.split({0, runs}, share, most_lanes);
+    set_.split({0, runs}, list, most_lanes);
+    parallel_for(threads, groups.size(), 1, [&](std::size_t i, std::size_t /*end*/) {
+      (groups[i].first->*loop)(launch, groups[i].second);
+    });
   }
 
   /// Each thread takes the same share in every call, which is then still in its cache.

@@ -34,7 +34,7 @@ void check_row(const Grid& grid, std::size_t index, const Legend& legend) {
 }
 
 void check_has_start(const Grid& grid) {
-  const auto has_start = [](const std::string& row) { return row.find('S') != std::string::npos; };
+  const auto has_start = [](const std::string& row) { return row.contains('S'); };
   if (std::ranges::none_of(grid.rows, has_start)) {
     throw InvalidArgument("the map has no start; expected at least one S");
   }

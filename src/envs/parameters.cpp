@@ -39,7 +39,7 @@ Parameters::Parameters(std::string_view text, std::string_view usage) {
                                         cause, usage.empty() ? "none" : usage));
     };
     const std::string key = key_of(pair);
-    if (std::ranges::count(io::split(usage, ','), key, key_of) == 0) refuse("is not a parameter");
+    if (!std::ranges::contains(io::split(usage, ','), key, key_of)) refuse("is not a parameter");
     const std::size_t equals = pair.find('=');
     if (equals == std::string_view::npos || equals + 1 == pair.size()) refuse("has no value");
     if (!values_.emplace(key, io::trim(pair.substr(equals + 1))).second) refuse("is given twice");
@@ -73,7 +73,7 @@ std::string_view Parameters::choice(std::string_view key,
                                     std::initializer_list<std::string_view> values,
                                     std::string_view hint) const {
   const std::string_view value = text(key).value_or(*values.begin());
-  if (std::ranges::count(values, value) > 0) return value;
+  if (std::ranges::contains(values, value)) return value;
   throw InvalidArgument(fmt::format("{} is {}; expected {}{}", key, io::quote(value),
                                     fmt::join(values, " or "), hint));
 }

@@ -43,7 +43,7 @@ struct Situation {
 Outcome drive(Situation now, Heading move) {
   const std::uint32_t next = kTown.after(now.cell, move);
   const bool sideways = move == Heading::kLeft || move == Heading::kRight;
-  if (!sideways || std::ranges::count(kWalls, std::min(now.cell, next)) == 0) now.cell = next;
+  if (!sideways || !std::ranges::contains(kWalls, std::min(now.cell, next))) now.cell = next;
   return {1, now.state(), kTimeReward};
 }
 

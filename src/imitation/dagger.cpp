@@ -65,7 +65,7 @@ imitation::DataShape shape_of(const Mdp& mdp, const Expert& expert, const Dagger
   const std::optional<Policy>& table = expert.table();
   const bool varies = table && mdp.steps() > 1 && !mdp.data().info().complete &&
                       !expert.deterministic_in(mdp) &&
-                      std::ranges::count(table->rules().rules, Policy::kAnyAction) > 0;
+                      std::ranges::contains(table->rules().rules, Policy::kAnyAction);
   const bool per_step = expert.per_step() || varies || options.learner.needs_steps;
   // Each learner has its last table, its next and its best.
   const double rules = 3.0 * options.repeats * imitation::Cells(mdp, per_step).size();

@@ -123,8 +123,8 @@ void tidy(DataSet& data, const Mdp& mdp, DataShape shape) {
 }
 
 void require_labels(const DataSet& data) {
-  if (std::ranges::count(data.counts, kUnlabelled, &LabelCount::label) > 0 ||
-      std::ranges::count(data.trajectories, kUnlabelled, &Demonstration::label) > 0) {
+  if (std::ranges::contains(data.counts, kUnlabelled, &LabelCount::label) ||
+      std::ranges::contains(data.trajectories, kUnlabelled, &Demonstration::label)) {
     throw InvalidArgument(
         "the data set has states without a label; expected a call of label first");
   }

@@ -109,7 +109,7 @@ void Oracle::label_each_place(DataSet& data) {
 }
 
 void Oracle::label_each_visit(DataSet& data) {
-  if (std::ranges::count(data.counts, kUnlabelled, &LabelCount::label) == 0) return;
+  if (!std::ranges::contains(data.counts, kUnlabelled, &LabelCount::label)) return;
   Context::reference().require_memory(static_cast<double>(data.labels()) * (sizeof(Question) + 8),
                                       "a question for every visit");
   std::vector<std::uint32_t> visits;

@@ -51,7 +51,7 @@ struct ArrayWriter::State {
   }
 
   Array& create(std::string_view name, io::NpyHeader header) {
-    if (name.empty() || name.find('\0') != std::string_view::npos || !io::is_utf8(name)) {
+    if (name.empty() || name.contains('\0') || !io::is_utf8(name)) {
       refuse(name, "cannot have that name; expected some text in UTF-8");
     }
     if (find(name) != nullptr) refuse(name, "was added already");

@@ -243,8 +243,7 @@ std::uint32_t CassandraFile::index(const Token& token, const Axis& axis) const {
 
 double CassandraFile::number(const Token& token, bool is_probability) const {
   // The format has no decimal comma, and a comma between numbers must not pass for one.
-  const auto read =
-      token.text.find(',') == std::string_view::npos ? parse_number(token.text) : std::nullopt;
+  const auto read = token.text.contains(',') ? std::nullopt : parse_number(token.text);
   const double most = is_probability ? 1 + model::kSumTolerance : std::numeric_limits<float>::max();
   if (read && read->value <= most && read->value >= (is_probability ? 0 : -most))
     return read->value;

@@ -101,7 +101,7 @@ void parse_statements(const std::filesystem::path& path, const Visit& visit) {
   const std::string_view rest(input->current(), input->size());
   const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
   Place{&path, input->line()}.refuse(
-      is_utf8(line) && line.find('\0') == std::string_view::npos
+      is_utf8(line) && !line.contains('\0')
           ? fmt::format(
                 R"({} is out of place; expected a keyword and a colon, such as "states:" or "T:")",
                 quote(line))
@@ -114,7 +114,7 @@ bool is_cassandra_name(std::string_view name) {
       "uniform",  "identity", "reward", "cost",    "start",        "include", "exclude", "reset"};
   struct Name
       : peg::seq<peg::alpha, peg::star<peg::sor<peg::alnum, peg::one<'_', '-'>>>, peg::eof> {};
-  return peg::parse<Name>(peg::memory_input(name, "")) && std::ranges::count(kReserved, name) == 0;
+  return peg::parse<Name>(peg::memory_input(name, "")) && !std::ranges::contains(kReserved, name);
 }
 
 }  // namespace rollcast::io

@@ -58,7 +58,7 @@ void add_names(ArrayWriter& arrays, const Mdp& mdp) {
 
 void append_instance_numbers(ArrayWriter& arrays, const Mdp& mdp) {
   std::vector<std::uint64_t> numbers(mdp.instances());
-  std::iota(numbers.begin(), numbers.end(), mdp.first_instance());
+  std::ranges::iota(numbers, mdp.first_instance());
   arrays.append("instance", numbers);
 }
 

@@ -33,7 +33,7 @@ inline Format format_of(const std::filesystem::path& path, std::initializer_list
   const std::string given = lower_case(path.extension().string());
   std::vector<std::string_view> expected;
   for (const auto& [extension, format] : kExtensions) {
-    if (std::ranges::find(accepted, format) == accepted.end()) continue;
+    if (!std::ranges::contains(accepted, format)) continue;
     if (extension == (given.empty() ? ".csv" : given)) return format;
     expected.push_back(extension);
   }

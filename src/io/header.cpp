@@ -28,7 +28,7 @@ std::string simplify(std::string_view title) {
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), std::size_t{0});
+  std::ranges::iota(row, std::size_t{0});
   for (const char letter : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 1; j < row.size(); ++j) {
@@ -43,9 +43,9 @@ bool resembles(std::string_view title, const Column& column) {
   const std::string simple = simplify(title);
   const std::string name = simplify(column.name);
   const std::size_t typos = name.size() > 5 ? 2 : 1;
-  return simple.find(name) != std::string::npos || std::ranges::is_permutation(simple, name) ||
+  return simple.contains(name) || std::ranges::is_permutation(simple, name) ||
          edit_distance(simple, name) <= typos ||
-         std::ranges::count(split(column.mistaken_names, ' '), simple) > 0;
+         std::ranges::contains(split(column.mistaken_names, ' '), simple);
 }
 
 /// `line` as a header with this delimiter, however poorly it fits.
@@ -82,7 +82,7 @@ std::vector<std::string_view> missing_names(const Header& header, std::span<cons
 /// Refuses an extra column that repeats one of `columns`, or seems meant for an absent one.
 void check_extra_titles(const Header& header, std::span<const Column> columns, Place place) {
   for (std::size_t position = 0; position < header.titles.size(); ++position) {
-    if (std::ranges::count(header.positions, position) > 0) continue;
+    if (std::ranges::contains(header.positions, position)) continue;
     const std::string& title = header.titles[position];
     for (std::size_t i = 0; i < columns.size(); ++i) {
       const std::string_view name = columns[i].name;

@@ -74,15 +74,13 @@ NpzReader::NpzReader(std::filesystem::path path)
   }
 }
 
-bool NpzReader::has(std::string_view name) const {
-  return std::ranges::find(names_, name) != names_.end();
-}
+bool NpzReader::has(std::string_view name) const { return std::ranges::contains(names_, name); }
 
 void NpzReader::check_not_misnamed(std::string_view name, std::string_view mistaken) const {
   if (has(name)) return;
   const std::vector<std::string_view> others = split(mistaken, ' ');
   for (const std::string& given : names_) {
-    if (lower_case(given) != name && std::ranges::count(others, lower_case(given)) == 0) continue;
+    if (lower_case(given) != name && !std::ranges::contains(others, lower_case(given))) continue;
     place().refuse(fmt::format("there is an array {} and no array {}; rename or remove it",
                                quote(given), name));
   }

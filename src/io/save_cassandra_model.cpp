@@ -22,7 +22,7 @@ namespace {
 /// Other programs' readers know no exponent.
 std::string plain(double number) {
   std::string text = fmt::format("{}", number);
-  if (text.find('e') == std::string::npos) return text;
+  if (!text.contains('e')) return text;
   constexpr int kDigits = 17;
   return fmt::format("{:.{}f}", number,
                      std::max(kDigits - static_cast<int>(std::log10(std::abs(number))), 1));

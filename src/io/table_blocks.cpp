@@ -32,7 +32,7 @@ std::string TableReader::next_block() {
     if (!add_line()) return text;
   }
   // After an odd number of quotes, a cell goes on in the next line.
-  auto quotes = text.find('"') == std::string::npos ? 0 : std::ranges::count(text, '"');
+  auto quotes = text.contains('"') ? std::ranges::count(text, '"') : 0;
   while (quotes % 2 == 1 && text.size() < 3 * kMaxLineBytes) {
     const auto line = add_line();
     if (!line) break;

@@ -31,7 +31,7 @@ TableReader::TableReader(const std::filesystem::path& path, std::span<const Colu
 std::size_t TableReader::take_other_columns() {
   const std::vector<std::size_t> taken = header_.positions;
   for (std::size_t position = 0; position < header_.titles.size(); ++position) {
-    if (header_.titles[position].empty() || std::ranges::count(taken, position) > 0) continue;
+    if (header_.titles[position].empty() || std::ranges::contains(taken, position)) continue;
     columns_.push_back({header_.titles[position]});
     header_.positions.push_back(position);
   }

@@ -85,7 +85,7 @@ void check_lengths(const core::ModelShape& shape, const detail::ModelLists& list
 /// Rescaling a distribution that is 1 but for rounding would change its bits for nothing.
 template <class Place>
 void settle(std::span<double> probabilities, const Place& place) {
-  if (std::ranges::find(probabilities, 0.0) != probabilities.end()) {
+  if (std::ranges::contains(probabilities, 0.0)) {
     throw InvalidArgument(fmt::format("a probability for {} is 0; expected more", place()));
   }
   const double sum = std::accumulate(probabilities.begin(), probabilities.end(), 0.0);

@@ -59,7 +59,7 @@ Log sample_log(const Context& context, const Environment& environment, const Pol
     std::vector<std::vector<LoggedStep>> played(std::min(kGroup, options.episodes - first));
     log.episodes.resize(first + played.size(), {.ending = Ending::kUnfinished});
     std::vector<std::size_t> playing(played.size());
-    std::iota(playing.begin(), playing.end(), 0);
+    std::ranges::iota(playing, 0);
     Simulator simulator(host, environment, policy, {played.size(), options.seed, first});
     while (!playing.empty()) {
       const Trajectories record = simulator.record(kStepsAtATime).to_host();

@@ -97,7 +97,7 @@ DecisionGraph collapse(const DecisionGraph& graph, const FreeLoops& loops) {
   const auto leader_of = [&](std::uint32_t state) { return loops.leader[state]; };
   const auto owner_of = [&](std::uint32_t choice) { return leader_of(graph[choice].state); };
   std::vector<std::uint32_t> by_owner(graph.choices());
-  std::iota(by_owner.begin(), by_owner.end(), 0U);
+  std::ranges::iota(by_owner, 0U);
   std::ranges::stable_sort(by_owner, {}, owner_of);
 
   DecisionGraph collapsed;

@@ -19,7 +19,7 @@ namespace rollcast::exact {
                                          core::Range instances, core::Accuracy* results,
                                          const Pace& pace);
 
-/// Zeroed memory for packed rows. It is kept from one instance to the next.
+/// Zeroed memory for packed rows, which lasts until the next `take`.
 class PackedRoom {
  public:
   PackedRoom(const Context& context, unsigned threads);

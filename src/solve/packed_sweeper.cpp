@@ -25,6 +25,8 @@ using Actions = std::array<std::int64_t, kGroup>;
 /// terms.
 constexpr std::size_t kGroupsInAPiece = 256;
 constexpr std::size_t kTermsInAPiece = 1U << 12;
+/// Fewer do not repay packing.
+constexpr std::uint32_t kFewestSweeps = 6;
 /// Past this many terms for each outcome, the padding outweighs the gain.
 constexpr std::size_t kMostPadding = 4;
 
@@ -402,6 +404,7 @@ std::uint32_t solve_packed(const Task& task, core::Range instances, core::Accura
                            const exact::Pace& pace, exact::PackedRoom& room) {
   // Tables that depend on the step are used once each, which does not repay packing them.
   if (task.model.steps > 1) return 0;
+  if (task.objective.horizon > 0 && task.objective.horizon < kFewestSweeps) return 0;
   PackedSweeper sweeper(task, pace.threads, room);
   std::uint32_t instance = instances.begin;
   for (; instance < instances.end && sweeper.take(instance); ++instance) {

@@ -157,7 +157,7 @@ DecisionGraph level_plateaus(const DecisionGraph& graph, std::span<const Wide> v
   FreeLoops plateaus{.leader = std::vector<std::uint32_t>(graph.states()),
                      .inside = std::vector<bool>(graph.choices())};
   std::vector<std::uint32_t>& leader = plateaus.leader;
-  std::iota(leader.begin(), leader.end(), 0U);
+  std::ranges::iota(leader, 0U);
   const auto find = [&](std::uint32_t state) {
     while (leader[state] != state) {
       leader[state] = leader[leader[state]];

@@ -146,7 +146,7 @@ TEST_F(ReferenceData, AFixedPolicyOnDigitsEarnsItsAccuracy) {
   EXPECT_NEAR(play(Context::cpu(), digits, policy, {.runs = 100}).curve.back().mean_reward / 1000,
               right / 1797, 0.005);
   digits.sequence.resize(1797);
-  std::iota(digits.sequence.begin(), digits.sequence.end(), 0);
+  std::ranges::iota(digits.sequence, 0);
   EXPECT_EQ(play(Context::cpu(), digits, policy, {.runs = 1, .rounds = 1797}).reward[0], right);
 }
 

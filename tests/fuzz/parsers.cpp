@@ -89,7 +89,7 @@ void read_log(const Path& path) {
 
 void read_spec(const Path& path) {
   const std::string text = contents(path);
-  if (text.find("file") != std::string::npos) return;
+  if (text.contains("file")) return;
   if (text.starts_with("b ")) static_cast<void>(open_bandit(text.substr(2)));
   if (text.starts_with("a ")) static_cast<void>(open_agent(text.substr(2)));
   if (text.starts_with("l ")) static_cast<void>(open_online_agent(text.substr(2)));

@@ -133,7 +133,7 @@ TEST(MakeMdp, IgnoreATerminalStatesOwnRows) {
 TEST(MakeMdp, GiveEachInstanceItsOwnRewardsAndStart) {
   constexpr std::uint32_t kInstances = 600;
   Numbers rewards(kInstances);
-  std::iota(rewards.begin(), rewards.end(), 0);
+  std::ranges::iota(rewards, 0);
   Indices starts;
   for (std::uint32_t i = 0; i < kInstances; ++i) starts.insert(starts.end(), {i, i % 2});
   const Mdp batch =

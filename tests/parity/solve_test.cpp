@@ -135,7 +135,7 @@ TEST_P(ExactAnswers, AgreeOnBatchesOfEveryShape) {
       test::random_batch({.states = 16, .widest_row = 7}, seeds)};
   for (const Mdp& mdp : models) {
     expect_same_solution(context(), mdp.with_discount(seeds > 1 ? 0.95 : 0.2));
-    expect_same_solution(context(), mdp.with_horizon(3).with_discount(0.5));
+    expect_same_solution(context(), mdp.with_horizon(seeds > 1 ? 7 : 3).with_discount(0.5));
   }
 }
 
@@ -143,7 +143,7 @@ TEST_P(ExactAnswers, AgreeWhereThreadsShareThePiecesOfAModel) {
   if (context().backend() == Backend::kCuda) return;  // The emulator would take minutes.
   const Mdp mdp = garnet({.states = 70'001, .actions = 2, .successors = 2}).make_all(kReference);
   expect_same_solution(context(), mdp.with_discount(0.5));
-  expect_same_solution(context(), mdp.with_horizon(2));
+  expect_same_solution(context(), mdp.with_horizon(6));
 }
 
 TEST_P(ExactAnswers, AgreeOnActionTables) {

@@ -72,10 +72,10 @@ __attribute__((flatten, noinline)) core::Range advance_pairs(
 void advance(const detail::RolloutLaunch& launch, core::Range envs, const VisitTable& visits) {
   const auto run = [&]<class Plain, class Observer>(Plain, const Observer& observer) {
     if constexpr (detail::kRecords<Observer>) {
-      if constexpr (kLanes < kWide) {
-        if (envs.size() < kWide) return advance_range<Plain::value>(launch, envs, observer);
+      if constexpr (kLanes == 1 || kLanes >= kWide) {
+        if (envs.size() >= kWide) return record_range<Plain::value>(launch, envs);
       }
-      if constexpr (kLanes == 1 || kLanes >= kWide) record_range<Plain::value>(launch, envs);
+      if constexpr (kLanes < kWide) advance_range<Plain::value>(launch, envs, observer);
     } else {
       if constexpr (kLanes >= kWide && !detail::kIsTaught<Observer>) {
         if (launch.dynamics.outcomes.distant && launch.dynamics.rules == nullptr) {

@@ -55,6 +55,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   *properties = {"CUDA emulator"};
   properties->multiProcessorCount = kMultiprocessors;
   properties->sharedMemPerBlockOptin = kMaxSharedBytes;
+  properties->memoryPoolsSupported = 1;
   properties->totalGlobalMem = emulator::kDeviceBytes;
   return check_device(device);
 }

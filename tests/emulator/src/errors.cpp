@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <print>
 #include <utility>
 
 #include <cuda_runtime.h>
@@ -11,7 +12,7 @@ cudaError_t last_error = cudaSuccess;
 }  // namespace
 
 void emulator::die(const char* message) {
-  std::fprintf(stderr, "CUDA emulator: %s\n", message);
+  std::println(stderr, "CUDA emulator: {}", message);
   std::abort();
 }
 
