@@ -2,6 +2,11 @@
 add_library(rollcast_settings INTERFACE)
 target_include_directories(rollcast_settings INTERFACE ${PROJECT_SOURCE_DIR}/include)
 
+# Reading these takes a third of a typical file's time to compile.
+set(ROLLCAST_PRECOMPILED_HEADERS
+  <algorithm> <array> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional> <span>
+  <string> <variant> <vector>)
+
 # A fused multiply-add rounds once, so letting compilers choose would break "same bits".
 set(ROLLCAST_SAME_BITS_OPTIONS
   -DROLLCAST_NO_CONTRACTION

@@ -12,11 +12,14 @@ target_compile_options(rollcast_test_settings INTERFACE -O0)
 file(GLOB parity_sources CONFIGURE_DEPENDS parity/*.cpp)
 add_library(rollcast_parity OBJECT ${parity_sources})
 target_link_libraries(rollcast_parity PRIVATE rollcast_test_settings)
+set(precompiled ${ROLLCAST_PRECOMPILED_HEADERS} <gmock/gmock.h>)
+target_precompile_headers(rollcast_parity PRIVATE ${precompiled})
 
 file(GLOB sources CONFIGURE_DEPENDS
   bandit/*.cpp core/*.cpp envs/*.cpp extend/*.cpp imitation/*.cpp io/*.cpp learn/*.cpp model/*.cpp
   offline/*.cpp simulate/*.cpp solve/*.cpp)
 add_executable(rollcast_tests ${sources})
+target_precompile_headers(rollcast_tests PRIVATE ${precompiled})
 if(ROLLCAST_HAS_CUDA)
   add_library(rollcast_own_kernels OBJECT parity/own_kernels.cu)
   target_include_directories(rollcast_own_kernels PRIVATE .)
