@@ -217,7 +217,7 @@ class HostEngine final : public detail::Engine {
   /// Each thread takes the same share in every call, which is then still in its cache.
   template <class Launch, class Loop>
   detail::Refusals run(const Launch& launch, Loop Loops::* loop) const {
-    constexpr std::uint32_t kSmallestShare = 2048;
+    constexpr std::uint32_t kSmallestShare = 4096;  // Distant cores take as long to start and join.
     const std::uint32_t lanes = set_.lanes();
     const std::uint32_t groups = launch.size() / lanes;
     const unsigned threads = std::clamp(launch.size() / kSmallestShare, 1U, threads_);
