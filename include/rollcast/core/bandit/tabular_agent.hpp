@@ -183,7 +183,7 @@ class TabularAgent {
     for (std::uint32_t i = 0; i < count; ++i) {
       const BetaTrial<W> trial(first(begin + i), second(begin + i), trials.word(i),
                                trials.word(count + i));
-      odds.set(i, trial.odds());
+      scores.offer(begin + i, trial.odds());
       doubts = select(trial.surely_passes(), doubts, doubts | W(1U << i));
     }
     for (W attempt(0U); nonzero(doubts); attempt = attempt + W(1U)) {
@@ -206,7 +206,6 @@ class TabularAgent {
       if (any(unless(W(0U) < lowest, done)))
         trials.set_fields(i, count, Fields<W, 2>{{words.word[0], words.word[1]}});
     }
-    for (std::uint32_t i = 0; i < count; ++i) scores.offer(begin + i, odds[i]);
   }
 
   ROLLCAST_INLINE void score_losses(std::uint32_t round, const Scores<Memory>& scores) const {
