@@ -2,7 +2,8 @@
 add_library(rollcast_host OBJECT)
 target_include_directories(rollcast_host PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(rollcast_host PUBLIC rollcast_settings fmt::fmt OpenMP::OpenMP_CXX)
-target_precompile_headers(rollcast_host PRIVATE ${ROLLCAST_PRECOMPILED_HEADERS} <fmt/core.h>)
+# Not fmt: precompiled, its pragmas would break unoptimised builds.
+target_precompile_headers(rollcast_host PRIVATE ${ROLLCAST_PRECOMPILED_HEADERS})
 
 add_library(rollcast $<TARGET_OBJECTS:rollcast_host>)
 add_library(rollcast::rollcast ALIAS rollcast)
