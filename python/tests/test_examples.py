@@ -30,10 +30,16 @@ class Programs(unittest.TestCase):
         return subprocess.check_output(command, cwd=self.folder, env=env, text=True)
 
     def test_the_manuals_code_runs(self):
-        for page, expected in {"README.md": "7.93", "docs/python.md": "Solution(value="}.items():
-            blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-            with self.subTest(page):
-                self.assertIn(expected, self.python("-c", "\n".join(blocks)))
+        promised = 0
+        for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+            text = page.read_text(encoding="utf-8")
+            if code := "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)):
+                with self.subTest(page.name):
+                    output = self.python("-c", code)
+                    for promise in re.findall(r"# prints (.*)", code):
+                        self.assertIn(promise, output)
+                        promised += 1
+        self.assertGreater(promised, 0)
 
     def test_figures_are_drawn(self):
         for name in ("compounding_error", "regret_curves"):
