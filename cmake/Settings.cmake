@@ -17,6 +17,8 @@ set(ROLLCAST_SAME_BITS_OPTIONS
 
 target_compile_options(rollcast_settings INTERFACE
   ${ROLLCAST_SAME_BITS_OPTIONS}
+  # A project that fetches this one often names no build type.
+  "$<$<CONFIG:>:-O3;-DNDEBUG>"
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>"
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion>"
   "$<$<COMPILE_LANGUAGE:CXX>:-Wno-sign-conversion;-Wno-missing-field-initializers>"

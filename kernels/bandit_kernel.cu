@@ -43,16 +43,8 @@ void run(const Device& device, const detail::BanditLaunch& launch) {
   constexpr std::uint32_t kFewestRounds = 8;
   const std::size_t bytes = std::size_t{launch.layout.size} * kRunsPerTile * sizeof(std::uint32_t);
   const bool staged = launch.rounds >= kFewestRounds && bytes <= device.shared_bytes / 4;
-  cudaLaunchConfig_t config{};
-  config.gridDim = dim3((launch.who.envs - 1) / kRunsPerTile + 1);
-  config.blockDim = dim3(kRunsPerTile);
-  config.dynamicSmemBytes = staged ? bytes : 0;
-  config.stream = device.stream;
-  const auto kernel = staged ? bandit_kernel<true> : bandit_kernel<false>;
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             static_cast<int>(device.shared_bytes)),
-        "opt in to shared memory");
-  check(cudaLaunchKernelEx(&config, kernel, launch), "launch a bandit");
+  enqueue(device, "launch a bandit", staged ? bandit_kernel<true> : bandit_kernel<false>,
+          {(launch.who.envs - 1) / kRunsPerTile + 1, kRunsPerTile, staged ? bytes : 0}, launch);
 }
 
 }  // namespace rollcast::cuda

@@ -175,6 +175,15 @@ const Device& device_of(detail::Engine& engine) {
 
 namespace rollcast::detail {
 
+int take_cuda_device(unsigned local_rank) {
+  int count = 0;
+  const bool found = cudaGetDeviceCount(&count) == cudaSuccess && count > 0;
+  const int device = found ? static_cast<int>(local_rank) % count : 0;
+  if (found) cudaSetDevice(device);
+  cudaGetLastError();  // cuda_obstacle says what is wrong.
+  return device;
+}
+
 std::string cuda_obstacle(int wanted) {
   int count = 0;
   cudaError_t status = cudaGetDeviceCount(&count);

@@ -48,6 +48,7 @@ void release(const Device& device, void* memory) noexcept {
   cudaMemPoolTrimTo(pool_of(device),
                     kept_bytes(device));  // Or it would wait for a synchronisation.
   cudaSetDevice(previous);
+  cudaGetLastError();  // A fault of the device lasts, so the next call that can throw reports it.
 }
 
 }  // namespace rollcast::cuda

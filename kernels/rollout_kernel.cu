@@ -102,16 +102,8 @@ void advance(const Device& device, const detail::RolloutLaunch& launch) {
         const auto kernel = staging.table_quads > 0 ? rollout_kernel<Plain::value, Observer, true>
                                                     : rollout_kernel<Plain::value, Observer, false>;
         const unsigned block = std::min(wanted, Plain::value ? kMaxBlock : kMaxGeneralBlock);
-        cudaLaunchConfig_t config{};
-        config.gridDim = dim3((launch.batch.envs + block - 1) / block);
-        config.blockDim = dim3(block);
-        config.dynamicSmemBytes = staging.bytes();
-        config.stream = device.stream;
-        // Always the most, since another thread may be about to launch the same kernel.
-        check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                   static_cast<int>(device.shared_bytes)),
-              "opt in to shared memory");
-        check(cudaLaunchKernelEx(&config, kernel, launch, staging), "launch a rollout");
+        enqueue(device, "launch a rollout", kernel,
+                {(launch.batch.envs + block - 1) / block, block, staging.bytes()}, launch, staging);
       });
 }
 

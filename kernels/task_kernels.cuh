@@ -66,15 +66,10 @@ void rollcast::detail::cuda_advance(Engine& engine, const TaskLaunch<Task>& laun
       cuda::BlockTeam::kSharedBytes + launch.task.workspace_size() * sizeof(double);
   const bool staged = staged_bytes <= device.shared_bytes;
   const auto kernel = staged ? cuda::advance_kernel<Task, true> : cuda::advance_kernel<Task, false>;
-  cuda::check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                   static_cast<int>(device.shared_bytes)),
-              "opt in to shared memory");
-  cudaLaunchConfig_t config{};
-  config.gridDim = dim3(launch.instances);
-  config.blockDim = dim3(cuda::team_size(device, launch.task.model.states));
-  config.dynamicSmemBytes = staged ? staged_bytes : cuda::BlockTeam::kSharedBytes;
-  config.stream = device.stream;
-  cuda::check(cudaLaunchKernelEx(&config, kernel, launch), "launch a solver");
+  cuda::enqueue(device, "launch a solver", kernel,
+                {launch.instances, cuda::team_size(device, launch.task.model.states),
+                 staged ? staged_bytes : cuda::BlockTeam::kSharedBytes},
+                launch);
 }
 
 template <class Work>
@@ -84,12 +79,8 @@ std::uint32_t rollcast::detail::cuda_reduce(Engine& engine, std::uint32_t count,
   const cuda::CurrentDevice current(device.number);
   // Small blocks spread a model with few states over every multiprocessor.
   const unsigned block = cuda::team_size(device, count / device.multiprocessors + 1);
-  cudaLaunchConfig_t config{};
-  config.gridDim = dim3(std::min((count - 1) / block + 1, kMaxReduceParts));
-  config.blockDim = dim3(block);
-  config.dynamicSmemBytes = cuda::BlockTeam::kSharedBytes;
-  config.stream = device.stream;
-  cuda::check(cudaLaunchKernelEx(&config, cuda::reduce_kernel<Work>, work, count, parts),
-              "launch a sweep");
-  return config.gridDim.x;
+  const unsigned blocks = std::min((count - 1) / block + 1, kMaxReduceParts);
+  cuda::enqueue(device, "launch a sweep", cuda::reduce_kernel<Work>,
+                {blocks, block, cuda::BlockTeam::kSharedBytes}, work, count, parts);
+  return blocks;
 }

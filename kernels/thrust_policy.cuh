@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 #include <thrust/execution_policy.h>
+#include <thrust/system_error.h>
 
 #include <rollcast/detail/device.cuh>
 
@@ -30,7 +32,12 @@ auto with_thrust(const Device& device, const Run& run) {
   const CurrentDevice current(device.number);
 #ifdef __CUDACC__
   Scratch scratch{&device};
-  return run(thrust::cuda::par_nosync(scratch).on(device.stream));
+  try {
+    return run(thrust::cuda::par_nosync(scratch).on(device.stream));
+  } catch (const thrust::system_error& error) {
+    cudaGetLastError();
+    throw Error(std::string("CUDA failed: ") + error.what());
+  }
 #else
   const emulator::DeviceAccess access;
   return run(thrust::device);

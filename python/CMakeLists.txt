@@ -17,7 +17,7 @@ nanobind_add_module(rollcast_python NB_SUPPRESS_WARNINGS
   src/simulating.cpp src/solving.cpp src/stepping.cpp)
 set_target_properties(rollcast_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 target_compile_definitions(rollcast_python PRIVATE ROLLCAST_VERSION="${PROJECT_VERSION}")
-target_link_libraries(rollcast_python PRIVATE rollcast rollcast_settings OpenMP::OpenMP_CXX)
+target_link_libraries(rollcast_python PRIVATE rollcast_static rollcast_settings OpenMP::OpenMP_CXX)
 # GCC cannot see that nanobind fills an optional argument before it is read.
 target_compile_options(rollcast_python PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 # Other packages have their own CUDA runtime, which must not meet ours.

@@ -1,10 +1,9 @@
-find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_library(rollcast_test_settings INTERFACE)
 target_include_directories(rollcast_test_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(rollcast_test_settings INTERFACE
-  rollcast_settings fmt::fmt GTest::gmock GTest::gtest_main)
+  rollcast_settings fmt::fmt rollcast::zip GTest::gmock GTest::gtest_main)
 # Tests spend their time in the library, and optimising them would double the build.
 target_compile_options(rollcast_test_settings INTERFACE -O0)
 
@@ -16,8 +15,8 @@ set(precompiled ${ROLLCAST_PRECOMPILED_HEADERS} <gmock/gmock.h>)
 target_precompile_headers(rollcast_parity PRIVATE ${precompiled})
 
 file(GLOB sources CONFIGURE_DEPENDS
-  bandit/*.cpp core/*.cpp envs/*.cpp extend/*.cpp imitation/*.cpp io/*.cpp learn/*.cpp model/*.cpp
-  offline/*.cpp simulate/*.cpp solve/*.cpp)
+  backend/*.cpp bandit/*.cpp core/*.cpp envs/*.cpp extend/*.cpp imitation/*.cpp io/*.cpp learn/*.cpp
+  model/*.cpp offline/*.cpp simulate/*.cpp solve/*.cpp)
 add_executable(rollcast_tests ${sources})
 target_precompile_headers(rollcast_tests PRIVATE ${precompiled})
 if(ROLLCAST_HAS_CUDA)
@@ -28,7 +27,8 @@ if(ROLLCAST_HAS_CUDA)
   target_link_libraries(rollcast_tests PRIVATE CUDA::cudart_static)
 endif()
 target_link_libraries(rollcast_tests PRIVATE
-  rollcast rollcast_parity rollcast_test_settings PkgConfig::rollcast_libzip)
+  rollcast_static rollcast_parity rollcast_test_settings)
+target_include_directories(rollcast_tests SYSTEM PRIVATE ${ROLLCAST_RANDOM123_INCLUDE_DIR})
 set_source_files_properties(io/saved_model_test.cpp PROPERTIES
   COMPILE_DEFINITIONS ROLLCAST_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/io/fixtures")
 add_subdirectory(fuzz)
@@ -42,13 +42,23 @@ foreach(isa avx512 avx2 avx2_16 avx2_8 avx2_1)
   endif()
 endforeach()
 
+add_test(NAME layers.point_one_way COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+  "-DLAYERS=$<TARGET_PROPERTY:rollcast_host,LAYERS>" -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
+
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-foreach(suite Commands ReferenceModels)
-  add_test(NAME cli.${suite}
-           COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_cli.py ${suite})
-  set_tests_properties(cli.${suite} PROPERTIES
-    ENVIRONMENT ROLLCAST=$<TARGET_FILE:rollcast_cli> SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+string(REGEX MATCH "fsanitize=[^ ]*address" sanitized "${CMAKE_CXX_FLAGS}")
+set(mpirun $<$<BOOL:${MPI_CXX_FOUND}>:${MPIEXEC_EXECUTABLE}>)
+foreach(suite cli.Commands cli.ReferenceModels faults.Faults mpi.Mpi)
+  add_test(NAME ${suite} COMMAND Python3::Interpreter -B -m unittest test_${suite}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+  set_tests_properties(${suite} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped"
+    ENVIRONMENT "ROLLCAST=$<TARGET_FILE:rollcast_cli>;MPIRUN=${mpirun};SANITIZED=${sanitized}")
 endforeach()
+if(MPI_CXX_FOUND)
+  add_test(NAME examples.mpi_dagger COMMAND ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe
+           -n 3 $<TARGET_FILE:mpi_dagger>)
+  set_tests_properties(examples.mpi_dagger PROPERTIES PASS_REGULAR_EXPRESSION "3 ranks: 0.744 of 0.744")
+endif()
 
 add_test(NAME examples.in_context_data
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/examples/test_in_context_data.py)
@@ -64,23 +74,8 @@ foreach(concept EnvironmentType StepTakesStateByReference EnvironmentWithCells P
     PASS_REGULAR_EXPRESSION "error: no matching function.*satisf[^\n]*${concept}")
 endforeach()
 
-set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)
-add_test(NAME package.installs COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
-add_test(NAME package.serves_a_consumer COMMAND ${CMAKE_CTEST_COMMAND}
-  --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/package ${CMAKE_CURRENT_BINARY_DIR}/consumer
-  --build-generator ${CMAKE_GENERATOR}
-  --build-options -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-  --test-command commute)
-add_test(NAME package.fuses_a_consumers_types COMMAND ${CMAKE_CTEST_COMMAND}
-  --build-and-test ${PROJECT_SOURCE_DIR}/examples/own_types ${CMAKE_CURRENT_BINARY_DIR}/own_types
-  --build-generator ${CMAKE_GENERATOR}
-  --build-options -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-                  -DWITH_CUDA=${ROLLCAST_HAS_CUDA} -DCMAKE_BUILD_TYPE=Release
-  --test-command drone)
-set_tests_properties(package.fuses_a_consumers_types PROPERTIES
-  FIXTURES_REQUIRED installed PASS_REGULAR_EXPRESSION "pilot -1.24, .*table -1.29")
-set_tests_properties(package.installs PROPERTIES FIXTURES_SETUP installed)
-set_tests_properties(package.serves_a_consumer PROPERTIES
-  FIXTURES_REQUIRED installed PASS_REGULAR_EXPRESSION "optimal -2\n.*learned -2\n")
-
+if(ROLLCAST_INSTALL AND PROJECT_IS_TOP_LEVEL)
+  include(package/tests.cmake)
+endif()
+add_subdirectory(manual)
 add_subdirectory(emulator)

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <rollcast/bandit.hpp>
-#include <rollcast/envs.hpp>
+#include <rollcast/built_in.hpp>
 
 // The agents that play bandits. docs/bandits.md has their formulas. All break ties at random.
 namespace rollcast {

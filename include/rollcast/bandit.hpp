@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
-#include <rollcast/envs.hpp>
+#include <rollcast/built_in.hpp>
 #include <rollcast/names.hpp>
 
 namespace rollcast {
@@ -52,6 +54,11 @@ struct Bandit {
   /// @throws InvalidArgument if the means are drawn.
   [[nodiscard]] double value_of(std::span<const std::uint32_t> policy) const;
 };
+
+/// Bandit::classification of a CSV. Every titled column but `label` and the `ignored` is a feature.
+[[nodiscard]] Bandit load_classification(const std::filesystem::path& path,
+                                         std::string_view label = "label",
+                                         const std::vector<std::string>& ignored = {});
 
 /// Reads `name` or `name:key=value,key=value`, such as `bernoulli:means=0.9/0.6`.
 /// @throws InvalidArgument that lists what exists, for an unknown name, key or value.

@@ -109,7 +109,8 @@ struct DaggerResult {
                                   const DaggerOptions& options = {});
 
 /// DAgger, driven by the caller. A call that throws leaves the data set and the learners as they
-/// were, and can be made again.
+/// were, and can be made again. With several ranks every call that does work is collective: each
+/// rank collects and labels its own environments, and `aggregate` adds up what all of them give.
 class Dagger {
  public:
   Dagger(const Context& context, const Environment& environment, const Expert& expert,
@@ -139,7 +140,8 @@ class Dagger {
   /// @throws InvalidArgument before the first `fit`.
   [[nodiscard]] DaggerResult result();
 
-  /// Writes a .npz between two rounds. What your own learner or expert remembers is yours to save.
+  /// Rank 0 writes a .npz between two rounds. What your own learner or expert remembers is yours to
+  /// save.
   void save(const std::filesystem::path& path) const;
   /// Goes on as the saved run would, on any back end.
   /// @throws InvalidArgument if that had another model, expert or options.

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <rollcast/built_in.hpp>
 #include <rollcast/environment.hpp>
 #include <rollcast/family.hpp>
 #include <rollcast/io/load_options.hpp>
@@ -186,12 +187,6 @@ struct NamedModel {
 /// @throws InvalidArgument that lists what exists, for an unknown name, key or value.
 [[nodiscard]] NamedModel open_model(std::string_view spec, std::uint64_t seed = 0,
                                     const LoadOptions& options = {});
-
-struct BuiltIn {
-  std::string name;
-  std::string parameters;  ///< Such as "size=4|8, slippery=true|false".
-  std::string summary;
-};
 
 /// The models that `open_model` knows by name.
 [[nodiscard]] std::vector<BuiltIn> built_ins();

@@ -16,4 +16,10 @@ class InvalidArgument : public Error {
   using Error::Error;
 };
 
+/// Labelling a round would pass the cap on queries.
+class OutOfQueries : public InvalidArgument {
+ public:
+  using InvalidArgument::InvalidArgument;
+};
+
 }  // namespace rollcast

@@ -20,12 +20,6 @@ struct Question {
   std::optional<std::uint32_t> step;  ///< Only for an expert that is `per_step`.
 };
 
-/// Labelling a round would pass the cap on queries.
-class OutOfQueries : public InvalidArgument {
- public:
-  using InvalidArgument::InvalidArgument;
-};
-
 struct ExpertOptions {
   bool per_step = false;  ///< Its answers depend on the step of the episode.
 };

@@ -29,7 +29,9 @@ class Family {
   [[nodiscard]] Family with_horizon(std::optional<std::uint32_t> horizon) const;
   [[nodiscard]] Family with_discount(double discount) const;
 
-  /// `count` instances, starting `offset` after the family's first.
+  /// `count` instances, starting `offset` after the family's first. They keep their numbers.
+  [[nodiscard]] Family slice(std::uint64_t offset, std::uint64_t count) const;
+  /// The same, made.
   [[nodiscard]] Mdp make(const Context& context, std::uint64_t offset, std::uint32_t count) const;
   /// All instances as one batch. @throws InvalidArgument if an Mdp cannot hold them.
   [[nodiscard]] Mdp make_all(const Context& context) const;

@@ -14,6 +14,7 @@
 #include <rollcast/io/policy_file.hpp>
 #include <rollcast/io/result_writers.hpp>
 #include <rollcast/io/table_writer.hpp>
+#include <rollcast/io/unfinished.hpp>
 #include <rollcast/learn.hpp>
 #include <rollcast/learner.hpp>
 #include <rollcast/mdp.hpp>
@@ -69,11 +70,6 @@ void check_can_save_table(const std::filesystem::path& path);
 
 /// From a .npy of shape [state], [state, feature] or [instance, state, feature].
 [[nodiscard]] Features load_features(const std::filesystem::path& path, const Mdp& mdp);
-
-/// Bandit::classification of a CSV. Every titled column but `label` and the `ignored` is a feature.
-[[nodiscard]] Bandit load_classification(const std::filesystem::path& path,
-                                         std::string_view label = "label",
-                                         const std::vector<std::string>& ignored = {});
 
 struct NamedResult {
   std::string name;

@@ -6,10 +6,10 @@
 #include <variant>
 #include <vector>
 
+#include <rollcast/built_in.hpp>
 #include <rollcast/context.hpp>
 #include <rollcast/core/learning/views.hpp>
 #include <rollcast/curve.hpp>
-#include <rollcast/envs.hpp>
 #include <rollcast/mdp.hpp>
 #include <rollcast/policy.hpp>
 #include <rollcast/solve.hpp>
@@ -99,6 +99,7 @@ struct LearningPoint {
 struct LearningHistory {
   Trajectories steps;
   Buffer<float> propensity;  ///< The probability with which the action was taken.
+  Portion portion;           ///< The runs that it is of: with several ranks, this one's.
 };
 
 struct LearnResult {

@@ -17,7 +17,12 @@ class MeanValue {
   /// The one that ran for the last chunk.
   [[nodiscard]] Backend backend() const { return backend_; }
 
+  /// Collective. The mean over all ranks' instances.
+  friend MeanValue combined(const Ranks& ranks, const MeanValue& own);
+
  private:
+  void add(double value);
+
   double sum_ = 0;
   double rounded_away_ = 0;
   std::uint64_t instances_ = 0;

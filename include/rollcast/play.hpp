@@ -50,14 +50,14 @@ struct BanditHistory {
 };
 
 struct PlayResult {
-  std::vector<CurvePoint> curve;        ///< The last is of the whole run.
-  std::vector<double> quantiles;        ///< Their levels.
-  std::vector<double> pseudo_regret;    ///< [run]
-  std::vector<double> realised_regret;  ///< [run]
-  std::vector<double> reward;           ///< [run]
-  std::vector<std::uint32_t> pulls;     ///< [run][arm]
-  std::optional<BanditHistory> history;
-  std::uint64_t digest = 0;  ///< The wrapping sum of a hash of each run's results.
+  std::vector<CurvePoint> curve;         ///< The last is of the whole run.
+  std::vector<double> quantiles;         ///< Their levels.
+  std::vector<double> pseudo_regret;     ///< [run]
+  std::vector<double> realised_regret;   ///< [run]
+  std::vector<double> reward;            ///< [run]
+  std::vector<std::uint32_t> pulls;      ///< [run][arm]
+  std::optional<BanditHistory> history;  ///< With several ranks, of this one's runs.
+  std::uint64_t digest = 0;              ///< The wrapping sum of a hash of each run's results.
   Backend backend = Backend::kAuto;
 };
 

@@ -51,6 +51,9 @@ class Policy {
 
   [[nodiscard]] PolicyShape shape() const;
 
+  /// For the same `Mdp::slice` of its model. One table for all instances is shared, not copied.
+  [[nodiscard]] Policy slice(std::uint32_t first, std::uint32_t count = 1) const;
+
   /// The probability of each action of `mdp` in `state`.
   [[nodiscard]] std::vector<double> probabilities(const Mdp& mdp, std::uint32_t state,
                                                   At at = {}) const;

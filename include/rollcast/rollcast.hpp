@@ -5,6 +5,7 @@
 #include <rollcast/bandit.hpp>
 #include <rollcast/bandit_stepper.hpp>
 #include <rollcast/buffer.hpp>
+#include <rollcast/built_in.hpp>
 #include <rollcast/clone.hpp>
 #include <rollcast/context.hpp>
 #include <rollcast/controller.hpp>
@@ -27,6 +28,7 @@
 #include <rollcast/offline.hpp>
 #include <rollcast/play.hpp>
 #include <rollcast/policy.hpp>
+#include <rollcast/ranks.hpp>
 #include <rollcast/sampler.hpp>
 #include <rollcast/simulate.hpp>
 #include <rollcast/solve.hpp>

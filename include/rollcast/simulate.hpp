@@ -32,6 +32,11 @@ struct Statistics {
   Statistics& operator+=(const Statistics& part);
 };
 
+/// Collective. The sum of every rank's `own`, for a batch that you share out yourself.
+[[nodiscard]] Statistics combined(const Ranks& ranks, const Statistics& own);
+/// Collective. @throws InvalidArgument if a rank has another model or policy than the rest.
+void require_alike(const Ranks& ranks, const Mdp& mdp, const Policy& policy = Policy::uniform());
+
 /// Each environment's results so far, indexed by instance, then replica. The pointers are in the
 /// memory of the simulator's back end, and live as long as it does.
 struct EnvironmentResults {
@@ -98,6 +103,7 @@ struct RolloutOptions {
 struct Rollout : Statistics {
   Backend backend = Backend::kAuto;
   std::optional<Trajectories> trajectories;  ///< On the device, if `backend` is `cuda`.
+  Portion portion;  ///< The environments that those are of: with several ranks, this one's.
 };
 
 /// One Simulator, run once.
@@ -122,6 +128,9 @@ struct Estimate : Statistics {
   /// Takes in the estimate for further instances.
   Estimate& operator+=(const Estimate& part);
 };
+
+/// Collective. The estimate for all ranks' instances, from each one's for its own.
+[[nodiscard]] Estimate combined(const Ranks& ranks, const Estimate& own);
 
 /// The value of `policy`, sampled without bias: each environment plays a fixed number of episodes.
 /// @throws InvalidArgument if there is neither horizon nor discount and an episode may never end,

@@ -140,23 +140,16 @@ constexpr auto kArrays = [](const auto& visit, auto& to, const BanditStep& from)
   visit(to.features, from.features);
 };
 
-template <class T>
-auto by_run(Buffer<T> BanditStep::* member) {
-  return [member](nb::pointer_and_handle<BanditStep> self) {
-    return view(self.p->*member, self.h, {self.p->reward.size()});
-  };
-}
-
 void bind_stepper(nb::module_& module) {
   using Own = Stepping<BanditStepper>;
   using Held = Exclusive<Own>;
   using NewStep = Typed<"rollcast._core.BanditStep">;
   nb::class_<BanditStep>(module, "BanditStep",
                          "What the last arms paid, and the round that the next are for.")
-      .def_prop_ro("reward", by_run(&BanditStep::reward))
-      .def_prop_ro("pseudo_regret", by_run(&BanditStep::pseudo_regret))
-      .def_prop_ro("best_arm", by_run(&BanditStep::best_arm))
-      .def_prop_ro("context", by_run(&BanditStep::context))
+      .def_prop_ro("reward", flat_array(&BanditStep::reward))
+      .def_prop_ro("pseudo_regret", flat_array(&BanditStep::pseudo_regret))
+      .def_prop_ro("best_arm", flat_array(&BanditStep::best_arm))
+      .def_prop_ro("context", flat_array(&BanditStep::context))
       .def_prop_ro(
           "features",
           [](nb::pointer_and_handle<BanditStep> self) {
@@ -192,12 +185,8 @@ void bind_stepper(nb::module_& module) {
       .def(
           "means",
           [](Held& self) {
-            return self.briefly([](Own& own) {
-              Buffer<float> copy;
-              copy.assign(own.stepper.means());
-              const Shape shape{own.size, copy.size() / own.size};
-              return take(std::move(copy), shape);
-            });
+            return self.briefly(
+                [](Own& own) { return copy_of_rows(own.stepper.means(), own.size); });
           },
           "[run, arm]: the true means of the next round.")
       .def(

@@ -28,13 +28,6 @@ constexpr auto kArrays = [](const auto& visit, auto& to, const Step& from) {
   visit(to.observation, from.observation);
 };
 
-template <class As = void, class Self, class T>
-auto array(Buffer<T> Self::* member) {
-  return [member](nb::pointer_and_handle<Self> self) {
-    return view<As>(self.p->*member, self.h, {self.p->reward.size()});
-  };
-}
-
 AutoReset auto_reset_named(std::string_view name) {
   if (name == "same_step") return AutoReset::kSameStep;
   if (name == "next_step") return AutoReset::kNextStep;
@@ -45,17 +38,17 @@ AutoReset auto_reset_named(std::string_view name) {
 
 void bind_results(nb::module_& module) {
   nb::class_<Outcomes>(module, "Outcomes", "One transition for each environment, or query.")
-      .def_prop_ro("next_state", array(&Outcomes::next_state),
+      .def_prop_ro("next_state", flat_array(&Outcomes::next_state),
                    "Where the step led, even if a reset followed.")
-      .def_prop_ro("next_observation", array(&Outcomes::next_observation),
+      .def_prop_ro("next_observation", flat_array(&Outcomes::next_observation),
                    "None in a model without any.")
-      .def_prop_ro("reward", array(&Outcomes::reward))
-      .def_prop_ro("terminated", array<bool>(&Outcomes::terminated));
+      .def_prop_ro("reward", flat_array(&Outcomes::reward))
+      .def_prop_ro("terminated", flat_array<bool>(&Outcomes::terminated));
   nb::class_<Step, Outcomes>(module, "Step",
                              "Where environments stand, and the step that took them there.")
-      .def_prop_ro("truncated", array<bool>(&Step::truncated))
-      .def_prop_ro("state", array(&Step::state), "What the next action is for.")
-      .def_prop_ro("observation", array(&Step::observation));
+      .def_prop_ro("truncated", flat_array<bool>(&Step::truncated))
+      .def_prop_ro("state", flat_array(&Step::state), "What the next action is for.")
+      .def_prop_ro("observation", flat_array(&Step::observation));
   nb::class_<StepperState>(module, "StepperState",
                            "All that a stepper's future depends on. It pickles.")
       .def("__getstate__",
@@ -129,12 +122,8 @@ void bind_stepper(nb::module_& module) {
       .def(
           "action_mask",
           [](Held& self) {
-            return self.briefly([](Own& own) {
-              Buffer<std::uint8_t> copy;
-              copy.assign(own.stepper.action_mask());
-              const Shape shape{own.size, copy.size() / own.size};
-              return take<bool>(std::move(copy), shape);
-            });
+            return self.briefly(
+                [](Own& own) { return copy_of_rows<bool>(own.stepper.action_mask(), own.size); });
           },
           "[env, action]: whether the next step would accept it.")
       .def(
@@ -162,12 +151,14 @@ void bind_sampler(nb::module_& module) {
                       "Independent draws from any (state, action), with no episode around them.")
       .def(
           "__init__",
-          [](Drawing* self, const Model& mdp, Count64 seed, const Where* where) {
+          [](Drawing* self, const Model& mdp, Count64 seed, Count64 first_query,
+             const Where* where) {
             new (self) Drawing(where, [&](const Context& context) {
-              return Sampling{Sampler(context, with_dynamics(mdp), {seed}), context.for_work(0, 0)};
+              return Sampling{Sampler(context, with_dynamics(mdp), {seed, first_query}),
+                              context.for_work(0, 0)};
             });
           },
-          "mdp"_a, nb::kw_only(), "seed"_a = 0, context_arg())
+          "mdp"_a, nb::kw_only(), "seed"_a = 0, "first_query"_a = 0, context_arg())
       .def(
           "draw",
           [](Drawing& self, Given state, Given action, Given step, Given instance) {

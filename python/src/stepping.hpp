@@ -18,6 +18,21 @@ struct Stepping {
   IndexReader reader;
 };
 
+/// Reads a member that has an entry for each of its owner's rewards.
+template <class As = void, class Self, class T>
+auto flat_array(Buffer<T> Self::* member) {
+  return [member](nb::pointer_and_handle<Self> self) {
+    return view<As>(self.p->*member, self.h, {self.p->reward.size()});
+  };
+}
+
+template <class As = void, class T>
+auto copy_of_rows(const Buffer<T>& table, std::size_t rows) {
+  Buffer<T> copy;
+  copy.assign(table);
+  return take<As>(std::move(copy), {rows, table.size() / rows});
+}
+
 /// A copy of a stepper's `current` arrays, in `out` or else in a new object. `for_each(visit, to,
 /// from)` visits each pair of them.
 template <class Result, class ForEach>

@@ -1,6 +1,6 @@
-target_sources(rollcast_host PRIVATE allocation.cpp context.cpp view.cpp)
+target_sources(rollcast_host PRIVATE allocation.cpp context.cpp ranks.cpp view.cpp)
 if(ROLLCAST_HAS_CUDA)
   target_compile_definitions(rollcast_host PRIVATE ROLLCAST_HAS_CUDA)
 else()
-  target_sources(rollcast PRIVATE without_cuda.cpp)
+  target_sources(rollcast_static PRIVATE without_cuda.cpp)
 endif()

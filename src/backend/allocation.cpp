@@ -1,7 +1,7 @@
 #include <cstdint>
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/buffer.hpp>
 #include <rollcast/detail/engine.hpp>

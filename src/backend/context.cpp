@@ -1,7 +1,8 @@
+#include <algorithm>
 #include <atomic>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <rollcast/context.hpp>
@@ -23,15 +24,29 @@ constexpr double kSecondsToUseCuda = 0.002;
 
 std::atomic<bool> cuda_started = false;
 
+/// Starts the CUDA driver, unless the answer is plain without it.
+int device_of(const ContextOptions& options) {
+  if (options.device) return *options.device;
+  const unsigned place = options.ranks.local_rank();
+  return place == 0 ? 0 : detail::take_cuda_device(place);
+}
+
+unsigned usual_threads(const Ranks& ranks) {
+  const auto most = static_cast<unsigned>(omp_get_max_threads());
+  if (ranks.sharing_cores() == 1) return most;
+  return std::clamp(static_cast<unsigned>(omp_get_num_procs()) / ranks.sharing_cores(), 1U, most);
+}
+
 std::shared_ptr<detail::Engine> make_engine(const ContextOptions& options) {
   if (options.backend == Backend::kReference) return cpu::make_reference_engine();
   if (options.backend != Backend::kCuda) {
     return cpu::make_engine(options.threads, options.instruction_set);
   }
-  if (const std::string obstacle = cuda_obstacle(options.device); !obstacle.empty()) {
+  const int device = device_of(options);
+  if (const std::string obstacle = cuda_obstacle(device); !obstacle.empty()) {
     throw InvalidArgument("the cuda back end is not available: " + obstacle);
   }
-  auto engine = detail::make_cuda_engine({options.device, options.stream, options.block_size});
+  auto engine = detail::make_cuda_engine({device, options.stream, options.block_size});
   cuda_started = true;
   return engine;
 }
@@ -71,8 +86,9 @@ Context::Context(ContextOptions options) : options_(std::move(options)) {
                                       options_.threads, kMaxThreads));
   }
   if (options_.backend == Backend::kReference) options_.threads = 1;
-  if (options_.threads == 0) options_.threads = static_cast<unsigned>(omp_get_max_threads());
+  if (options_.threads == 0) options_.threads = usual_threads(options_.ranks);
   engine_ = make_engine(options_);
+  if (engine_->device()) options_.device = engine_->device();
 }
 
 Context Context::reference() { return Context({.backend = Backend::kReference}); }
@@ -93,7 +109,7 @@ Context Context::for_work(double steps, double envs) const {
   const double cuda_seconds =
       (cuda_started ? kSecondsToUseCuda : kSecondsToStartCuda) + steps / kStepsPerCudaThreadSecond;
   ContextOptions chosen = options_;
-  const bool cuda = cuda_seconds < cpu_seconds && cuda_obstacle(options_.device).empty();
+  const bool cuda = cuda_seconds < cpu_seconds && cuda_obstacle(device_of(options_)).empty();
   chosen.backend = cuda ? Backend::kCuda : Backend::kCpu;
   return Context(std::move(chosen));
 }
@@ -115,10 +131,17 @@ Context Context::without_progress() const {
   return quiet;
 }
 
+Context Context::alone() const {
+  Context own = *this;
+  own.options_.ranks = ranks().alone();
+  return own;
+}
+
 void Context::report(double fraction) const {
-  if (!options_.progress) return;
+  if (!options_.progress && !ranks().listening()) return;
   synchronize();
-  options_.progress(fraction);
+  ranks().listen();
+  if (options_.progress) options_.progress(fraction);
 }
 
 }  // namespace rollcast

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/bandit.hpp>
 #include <rollcast/error.hpp>

@@ -5,22 +5,22 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <rollcast/agent.hpp>
 #include <rollcast/bandit.hpp>
-#include <rollcast/io.hpp>
 
-#include "envs/named.hpp"
-#include "envs/parameters.hpp"
-#include "io/cells.hpp"
-#include "io/npy_reader.hpp"
-#include "io/text.hpp"
+#include "files/cells.hpp"
+#include "files/npy_reader.hpp"
+#include "files/text.hpp"
+#include "naming/named.hpp"
+#include "naming/parameters.hpp"
 
 namespace rollcast {
 namespace {
 
-using envs::Named;
-using envs::Parameters;
+using naming::Named;
+using naming::Parameters;
 
 struct Numbers {
   std::vector<double> values;
@@ -213,14 +213,14 @@ constexpr std::array<Named<Agent>, 10> kAgents{{
 }  // namespace
 
 Bandit open_bandit(std::string_view spec) {
-  Bandit bandit = envs::open_one_of(kBandits, "bandit", spec);
+  Bandit bandit = naming::open_one_of(kBandits, "bandit", spec);
   bandit.check();
   return bandit;
 }
 
-Agent open_agent(std::string_view spec) { return envs::open_one_of(kAgents, "agent", spec); }
+Agent open_agent(std::string_view spec) { return naming::open_one_of(kAgents, "agent", spec); }
 
-std::vector<BuiltIn> built_in_bandits() { return envs::list_of(kBandits); }
-std::vector<BuiltIn> built_in_agents() { return envs::list_of(kAgents); }
+std::vector<BuiltIn> built_in_bandits() { return naming::list_of(kBandits); }
+std::vector<BuiltIn> built_in_agents() { return naming::list_of(kAgents); }
 
 }  // namespace rollcast

@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/bandit.hpp>
 #include <rollcast/error.hpp>

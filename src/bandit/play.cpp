@@ -11,6 +11,7 @@
 #include "model/checks.hpp"
 #include "simulate/arrays.hpp"
 #include "simulate/curve.hpp"
+#include "simulate/division.hpp"
 
 namespace rollcast {
 namespace {
@@ -64,34 +65,39 @@ std::uint64_t digest_of(const PlayResult& result, std::uint64_t first_run) {
   return digest;
 }
 
-}  // namespace
-
-BanditHistory BanditHistory::to_host() const {
-  return {rounds,
-          runs,
-          first_run,
-          context.to_host(),
-          arm.to_host(),
-          best_arm.to_host(),
-          reward.to_host(),
-          pseudo_regret.to_host(),
-          propensity.to_host()};
+model::Hash hash_of(const Bandit& bandit, const core::AgentView& agent,
+                    const PlayOptions& options) {
+  return model::Hash()
+      .add(bandit.arms, bandit.contexts, bandit.dimension, bandit.linear,
+           bandit.deviation.value_or(-1))
+      .add_all(bandit.sequence)
+      .add_all(bandit.means)
+      .add_all(bandit.features)
+      .add_all(bandit.theta)
+      .add(std::to_underlying(agent.kind), agent.explore, agent.scale, agent.initial)
+      .add(options.runs, options.rounds, options.seed, options.first_run)
+      .add_all(options.checkpoints);
 }
 
-PlayResult play(const Context& context, const Bandit& bandit, const Agent& agent,
-                const PlayOptions& options) {
+PlayResult play_together(const Context& context, const Bandit& bandit, const Agent& agent,
+                         const PlayOptions& options) {
   bandit.check();
   const core::AgentView view = bandit::view_of(agent, bandit);
   model::check_range("the number of rounds", options.rounds, 1, kMaxBanditRounds);
   const std::vector<std::uint32_t> checkpoints =
       simulate::checked_checkpoints(options.checkpoints, options.rounds, options.quantiles);
   const double cost = bandit::cost_of_pull(bandit, view);
-  const auto count = static_cast<double>(options.runs);
+  simulate::require_alike(context.ranks(), "bandit, agent or set of options",
+                          [&] { return hash_of(bandit, view, options); });
+  const simulate::Division division(context.ranks(), 1, options.runs);
+  const Portion& own = division.own();
+  const auto count = static_cast<double>(own.replicas);
   const Context chosen = context.for_work(cost * options.rounds, count);
-  bandit::Runs runs(chosen, bandit, view, {options.runs, options.seed, options.first_run});
+  bandit::Runs runs(chosen, bandit, view,
+                    {own.replicas, options.seed, options.first_run + own.first_replica});
   PlayResult result{.quantiles = options.quantiles, .backend = chosen.backend()};
-  if (options.record) result.history = allocate_history(runs, options.rounds);
-  Buffer<std::uint32_t> pulls(chosen, options.runs * bandit.arms);
+  if (options.record && !own.spare) result.history = allocate_history(runs, options.rounds);
+  Buffer<std::uint32_t> pulls(chosen, own.replicas * bandit.arms);
 
   // A few runs take as long as would fill the lanes, or the GPU.
   const double busy = std::max(count, chosen.backend() == Backend::kCuda ? 65'536.0 : 32.0);
@@ -109,18 +115,38 @@ PlayResult play(const Context& context, const Bandit& bandit, const Agent& agent
     BanditTotals totals = runs.totals();
     std::ranges::transform(totals.best_reward, totals.reward, totals.best_reward.begin(),
                            std::minus{});
-    result.pseudo_regret = std::move(totals.pseudo_regret);
-    result.realised_regret = std::move(totals.best_reward);
-    result.reward = std::move(totals.reward);
-    const double before = std::exchange(best_pulls, mean_of(totals.best_pulls));
+    result.pseudo_regret = division.join(std::move(totals.pseudo_regret));
+    result.realised_regret = division.join(std::move(totals.best_reward));
+    result.reward = division.join(std::move(totals.reward));
+    const double before =
+        std::exchange(best_pulls, mean_of(division.join(std::move(totals.best_pulls))));
     result.curve.push_back({checkpoint,
                             simulate::summarize(result.pseudo_regret, options.quantiles),
                             simulate::summarize(result.realised_regret, options.quantiles),
                             mean_of(result.reward), std::min((best_pulls - before) / since, 1.0)});
   }
-  result.pulls = simulate::download(chosen, pulls.data(), pulls.size());
+  result.pulls = division.join(simulate::download(chosen, pulls.data(), pulls.size()));
   result.digest = digest_of(result, options.first_run);
   return result;
+}
+
+}  // namespace
+
+BanditHistory BanditHistory::to_host() const {
+  return {rounds,
+          runs,
+          first_run,
+          context.to_host(),
+          arm.to_host(),
+          best_arm.to_host(),
+          reward.to_host(),
+          pseudo_regret.to_host(),
+          propensity.to_host()};
+}
+
+PlayResult play(const Context& context, const Bandit& bandit, const Agent& agent,
+                const PlayOptions& options) {
+  return context.ranks().together([&] { return play_together(context, bandit, agent, options); });
 }
 
 }  // namespace rollcast

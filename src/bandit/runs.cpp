@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/core/bandit/linear_agent.hpp>
 #include <rollcast/detail/engine.hpp>

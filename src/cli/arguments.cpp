@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/clone.hpp>
 #include <rollcast/error.hpp>
@@ -276,8 +276,8 @@ BetaSchedule beta_schedule(std::string_view text, std::uint32_t rounds) {
       "--beta is '{}'; expected a number, linear[:ROUNDS] or exponential[:DECAY]", text));
 }
 
-std::optional<Arguments> parse(int argc, const char* const* argv) {
-  Arguments arguments;
+std::optional<Arguments> parse(int argc, const char* const* argv, const Ranks& ranks) {
+  Arguments arguments{.context = {.ranks = ranks}};
   CLI::App app("Simulate, solve, imitate and learn tabular MDPs, and play bandits.", "rollcast");
   app.set_version_flag("--version", "rollcast " ROLLCAST_VERSION);
   app.require_subcommand(0, 1);
@@ -286,7 +286,7 @@ std::optional<Arguments> parse(int argc, const char* const* argv) {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) throw CLI::CallForHelp();
   } catch (const CLI::Success& request) {
-    app.exit(request);
+    if (arguments.leads()) app.exit(request);
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     throw InvalidArgument(fmt::format("{}; see --help", error.what()));

@@ -89,6 +89,10 @@ struct Arguments {
   BanditArguments bandit;
   LearnArguments learn;
   OfflineArguments offline;
+
+  [[nodiscard]] const Ranks& ranks() const { return context.ranks; }
+  /// Whether this rank writes the results that all of them have.
+  [[nodiscard]] bool leads() const { return ranks().rank() == 0; }
 };
 
 inline constexpr std::uint64_t kDefaultEnvs = 1024;
@@ -97,7 +101,7 @@ inline constexpr std::uint64_t kDefaultSteps = 1000;
 
 /// Returns nothing after printing the help or the version.
 /// @throws InvalidArgument for a bad command line.
-[[nodiscard]] std::optional<Arguments> parse(int argc, const char* const* argv);
+[[nodiscard]] std::optional<Arguments> parse(int argc, const char* const* argv, const Ranks& ranks);
 
 /// Reads the text of --beta, for a run of `rounds`.
 [[nodiscard]] BetaSchedule beta_schedule(std::string_view text, std::uint32_t rounds);

@@ -36,9 +36,7 @@ Report run_bandit(const Arguments& given) {
   agents.reserve(names.size());
   for (const std::string& name : names) check_fits(agents.emplace_back(open_agent(name)), bandit);
   check_distinct({given.out, own.history});
-  for (const std::string& path : {given.out, own.history}) {
-    if (!path.empty()) check_can_save_table(path);
-  }
+  const auto history_file = check_agents_outputs(given, own.history);
 
   PlayOptions options{.runs = own.runs,
                       .rounds = own.rounds,
@@ -54,9 +52,9 @@ Report run_bandit(const Arguments& given) {
     results.push_back(
         {names[i], watch.time([&] { return play(context, bandit, agents[i], options); })});
   }
-  if (!given.out.empty()) save_curves(given.out, results);
+  if (!given.out.empty() && given.leads()) save_curves(given.out, results);
   if (const auto& history = results.front().result.history)
-    save_history(own.history, bandit, *history);
+    save_history(history_file, bandit, *history);
 
   Report report{.fields = {{"arms", bandit.arms}, {"runs", own.runs}, {"rounds", own.rounds}}};
   for (const auto& [name, result] : results) {

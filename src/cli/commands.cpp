@@ -1,11 +1,12 @@
 #include "commands.hpp"
 
-#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <strings.h>
 
 #include <rollcast/rollcast.hpp>
@@ -15,11 +16,10 @@
 #include "job.hpp"
 #include "learn.hpp"
 #include "offline.hpp"
+#include "simulate.hpp"
 
 namespace rollcast::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 Report list_what_exists() {
   Report report;
@@ -46,13 +46,6 @@ Report list_what_exists() {
   return report;
 }
 
-/// A writer of the file that --out names, if it names one.
-template <class Writer>
-std::optional<Writer> open_out(const Job& job) {
-  if (job.arguments.out.empty()) return std::nullopt;
-  return Writer(job.arguments.out, job.instances());
-}
-
 Report run_info(const Job& job) {
   if (!job.arguments.out.empty())
     save_mdp(job.arguments.out, job.model.family.make_all(job.context));
@@ -68,7 +61,8 @@ Report run_solve(const Job& job) {
   const bool policy_alone =
       job.instances() == 1 && !out.empty() && strcasecmp(out.extension().c_str(), ".npz") != 0;
   if (policy_alone) check_can_save_policy(out);
-  auto file = policy_alone ? std::nullopt : open_out<SolutionWriter>(job);
+  std::optional<SolutionWriter> file;
+  if (!policy_alone && !out.empty()) file.emplace(out, job.instances());
   Stopwatch watch;
   MeanValue mean;
   std::string picture;
@@ -89,108 +83,22 @@ Report run_solve(const Job& job) {
   return report;
 }
 
-Report run_evaluate(const Job& job) {
-  const Arguments& given = job.arguments;
-  const std::uint64_t episodes = job.share("--episodes", given.episodes, kDefaultEpisodes);
-  const bool has_table = !job.model.environment;
-  if (!given.out.empty() && !(has_table && given.controller.empty())) {
-    throw InvalidArgument(
-        "--out writes each state's exact value; expected a table, and a --policy");
-  }
-  auto file = open_out<ValuesWriter>(job);
-  Stopwatch watch;
-  MeanValue exact;
-  Estimate sampled;
-  job.for_each_chunk(episodes, job.first.horizon().value_or(kDefaultSteps),
-                     [&](const Context& context, const Mdp& chunk) {
-                       const Acting acting = job.acting(context, chunk);
-                       if (has_table) {
-                         const Values values = evaluate(context, acting.environment.tables(),
-                                                        acting.policy, given.solve);
-                         exact += values;
-                         if (file) file->append(chunk, values);
-                       }
-                       sampled += watch.time([&] {
-                         return estimate(context, acting.environment, acting.policy,
-                                         {episodes * chunk.instances(), given.seed});
-                       });
-                       sampled.instance_returns.clear();  // They would grow with the family.
-                     });
-  if (file) file->commit();
-  Report report = job.report({{"exact_value", has_table ? Json(exact.value()) : Json()},
-                              {"error_bound", has_table ? Json(exact.error_bound()) : Json()},
-                              {"mean_return", sampled.mean_return},
-                              {"standard_error", sampled.standard_error},
-                              {"mean_length", sampled.mean_length},
-                              {"episodes", sampled.episodes},
-                              {"digest", digest_text(sampled.digest)}});
-  add_speed(report, sampled.backend, watch.seconds(), sampled.steps);
-  return report;
-}
-
-/// Records `steps` steps, as many at a time as `record` holds, and adds them to `log` if there is
-/// one.
-void record_steps(Simulator& simulator, Trajectories record, std::uint64_t steps, Stopwatch& watch,
-                  std::optional<LogWriter>& log) {
-  const Context& context = simulator.context();
-  context.synchronize();
-  std::uint64_t taken = 0;
-  do {
-    if (taken > 0) context.report(static_cast<double>(taken) / static_cast<double>(steps));
-    record.steps = std::min(record.steps, steps - taken);
-    taken += watch.time([&] {
-      simulator.record(record);
-      context.synchronize();
-      return record.steps;
-    });
-    if (log) log->append(record);
-  } while (taken < steps);
-}
-
-Report run_rollout(const Job& job) {
-  constexpr std::uint64_t kTransitionsInMemory = 1U << 20;
-  const Arguments& given = job.arguments;
-  const std::uint64_t replicas = job.share("--envs", given.envs, kDefaultEnvs);
-  const std::uint64_t steps = given.steps.value_or(kDefaultSteps);
-  auto log = open_out<LogWriter>(job);
-  const bool records = given.record || log;
-  Stopwatch setup;
-  Stopwatch watch;
-  Statistics seen;
-  Backend backend{};
-  job.for_each_chunk(replicas, steps, [&](const Context& context, const Mdp& chunk) {
-    const Acting acting = job.acting(context, chunk);
-    const Mdp& tables = acting.environment.tables();
-    const std::uint64_t envs = replicas * chunk.instances();
-    Simulator simulator = setup.time([&] {
-      return Simulator(context, acting.environment, acting.policy,
-                       {envs, given.seed, given.first_replica}, steps);
-    });
-    if (log) log->begin(tables, acting.policy);
-    if (records) {
-      const std::uint64_t held = log ? std::min(steps, kTransitionsInMemory / envs + 1) : steps;
-      record_steps(simulator, Trajectories::allocate(simulator.context(), tables, held, envs),
-                   steps, watch, log);
-    }
-    seen += watch.time([&] {
-      if (!records) simulator.run(steps);
-      return simulator.statistics();
-    });
-    backend = simulator.context().backend();
-  });
-  if (log) log->commit();
-
-  Report report = job.report({{"steps", seen.steps},
-                              {"episodes", seen.episodes},
-                              {"digest", digest_text(seen.digest)},
-                              {"setup_seconds", setup.seconds()}});
-  add_speed(report, backend, watch.seconds(), seen.steps);
-  return report;
+/// The others would only repeat what rank 0 does.
+void check_spreads(const Arguments& given) {
+  const std::set<std::string_view> spread{"rollout", "evaluate", "clone",
+                                          "dagger",  "bandit",   "learn"};
+  const bool from_file =
+      given.command == "clone" && (given.model.empty() || !given.imitation.from.empty());
+  if (given.ranks().size() == 1 || (spread.contains(given.command) && !from_file)) return;
+  throw InvalidArgument(
+      fmt::format("{}{} does not spread over ranks; expected one rank, or one of {}", given.command,
+                  from_file ? " from a file" : "", fmt::join(spread, ", ")));
 }
 
 }  // namespace
 
 Report run_command(const Arguments& arguments) {
+  check_spreads(arguments);
   if (arguments.command == "info" && arguments.model.empty()) return list_what_exists();
   if (arguments.command == "bandit") return run_bandit(arguments);
   if (arguments.command == "ope") return run_ope(arguments);

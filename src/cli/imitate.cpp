@@ -24,8 +24,8 @@ struct Lesson {
 void check_outputs(const Arguments& given) {
   check_distinct(
       {given.out, given.imitation.data, given.imitation.checkpoint, given.imitation.from});
-  if (!given.out.empty()) check_can_save_policy(given.out);
-  if (!given.imitation.data.empty()) check_can_save_table(given.imitation.data);
+  if (!given.out.empty() && given.leads()) check_can_save_policy(given.out);
+  if (!given.imitation.data.empty() && given.leads()) check_can_save_table(given.imitation.data);
   if (given.imitation.trajectories && given.imitation.data.empty()) {
     throw InvalidArgument("--trajectories needs --data, to say where they go");
   }
@@ -57,8 +57,9 @@ Json fields_of(const Diagnostics& found) {
 /// Writes the files, and reports `own` fields before those that both commands have.
 Report conclude(const Job& job, const Mdp& mdp, const DaggerResult& result, const Json& own) {
   const Arguments& given = job.arguments;
-  if (!given.out.empty()) save_policy(given.out, mdp, result.policy);
-  if (!given.imitation.data.empty()) save_data_set(given.imitation.data, mdp, result.data);
+  if (!given.out.empty() && given.leads()) save_policy(given.out, mdp, result.policy);
+  if (!given.imitation.data.empty() && given.leads())
+    save_data_set(given.imitation.data, mdp, result.data);
   Report report = job.report({{"expert_value", result.expert_value}, {"value", result.value}});
   if (result.policies.size() > 1) report.fields["standard_error"] = result.standard_error;
   report.fields["gap"] = result.expert_value - result.value;

@@ -4,20 +4,25 @@
 #include <filesystem>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/error.hpp>
 #include <rollcast/io.hpp>
+#include <rollcast/simulate.hpp>
 #include <rollcast/solve.hpp>
 
 namespace rollcast::cli {
 namespace {
 
-/// A log lists one chunk after another, so its chunks must not depend on the machine. Writing
-/// takes longer than one thread needs to make them.
+/// A log lists one chunk after another, and ranks that share a chunk need the same one, so those
+/// must not depend on the machine.
 Context maker_of_chunks(const Arguments& given, const Context& worker) {
-  if (given.command != "rollout" || given.out.empty()) return worker;
-  return Context({.backend = Backend::kCpu, .threads = 1, .progress = given.context.progress});
+  const bool logs = given.command == "rollout" && !given.out.empty();
+  if (!logs && worker.ranks().size() == 1) return worker;
+  return Context({.backend = Backend::kCpu,
+                  .threads = 1,
+                  .progress = given.context.progress,
+                  .ranks = worker.ranks()});
 }
 
 /// The most instances whose environments, `envs` each, are held at a time.
@@ -38,6 +43,14 @@ void check_distinct(std::initializer_list<std::string_view> paths) {
     throw InvalidArgument(
         fmt::format("{} is given twice; expected a file of its own for each option", path));
   }
+}
+
+std::filesystem::path check_agents_outputs(const Arguments& given, const std::string& history) {
+  if (!given.out.empty() && given.leads()) check_can_save_table(given.out);
+  if (history.empty()) return {};
+  std::filesystem::path own = given.ranks().own_file(history);
+  check_can_save_table(own);
+  return own;
 }
 
 LoadOptions load_options(const Arguments& given) {
@@ -63,20 +76,35 @@ Job::Job(const Arguments& given)
     first = as_asked(first, given);
   }
   model.family = instances() == 1 ? Family(first) : as_asked(model.family, given);
+  if (context.ranks().size() == 1) return;
+  // Each rank has read its own machine's files.
+  require_alike(context.ranks(), first,
+                policy(given.policy == "optimal" ? "uniform" : given.policy, context, first));
 }
 
 void Job::for_each_chunk(std::uint64_t envs, std::uint64_t steps, const Visit& visit) const {
-  if (instances() == 1) return visit(context, first);
-  const Context chosen = context.for_work(
-      static_cast<double>(steps), static_cast<double>(envs) * static_cast<double>(instances()));
+  for_each_chunk(context, model.family, envs, steps, visit);
+}
+
+void Job::for_each_chunk(const Portion& own, std::uint64_t steps, const Visit& visit) const {
+  if (own.spare) return;
+  for_each_chunk(context.alone(), model.family.slice(own.first_instance, own.instances),
+                 own.replicas, steps, visit);
+}
+
+void Job::for_each_chunk(const Context& on, const Family& family, std::uint64_t envs,
+                         std::uint64_t steps, const Visit& visit) const {
+  if (instances() == 1) return visit(on, first);
+  const auto size = static_cast<double>(family.size());
+  const Context chosen = on.for_work(static_cast<double>(steps), static_cast<double>(envs) * size);
   const Context maker = maker_of_chunks(arguments, chosen);
   const std::uint32_t most = most_instances(maker, envs);
-  model.family.for_each_chunk(maker, [&](const Mdp& chunk) {
+  family.for_each_chunk(maker, [&](const Mdp& chunk) {
     for (std::uint32_t done = 0; done < chunk.instances(); done += most) {
       const Mdp part = chunk.slice(done, std::min(most, chunk.instances() - done));
-      const auto before = static_cast<double>(part.first_instance() - model.family.first());
-      if (done > 0) chosen.report(before / static_cast<double>(instances()));
-      visit(part.instances() == instances() ? chosen : chosen.without_progress(), part);
+      if (done > 0)
+        chosen.report(static_cast<double>(part.first_instance() - family.first()) / size);
+      visit(part.instances() == family.size() ? chosen : chosen.without_progress(), part);
     }
   });
 }

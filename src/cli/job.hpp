@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string_view>
@@ -32,6 +34,10 @@ class Stopwatch {
   }
 
   [[nodiscard]] double seconds() const { return elapsed_.count(); }
+  /// Collective. The longest that any rank took.
+  [[nodiscard]] double seconds(const Ranks& ranks) const {
+    return std::ranges::max(ranks.gather_one(seconds()));
+  }
 
  private:
   std::chrono::duration<double> elapsed_{};
@@ -39,6 +45,11 @@ class Stopwatch {
 
 /// Refuses two of `paths` that are one file, since one would overwrite the other. Empty ones pass.
 void check_distinct(std::initializer_list<std::string_view> paths);
+
+/// Refuses the curves of --out or a `history` if they could not be written. Returns this rank's
+/// file for the history.
+[[nodiscard]] std::filesystem::path check_agents_outputs(const Arguments& given,
+                                                         const std::string& history);
 
 /// Of a Family, an Mdp or an Environment.
 template <class Model>
@@ -76,6 +87,8 @@ class Job {
   /// Works through the instances in bounded memory. Each has about `envs` environments that take
   /// `steps` steps, which decides how many come at a time, and where `auto` makes them.
   void for_each_chunk(std::uint64_t envs, std::uint64_t steps, const Visit& visit) const;
+  /// The same for the instances of this rank's portion, with a context that is alone.
+  void for_each_chunk(const Portion& own, std::uint64_t steps, const Visit& visit) const;
 
   /// `name` is uniform, optimal or a file, and the same in every call.
   [[nodiscard]] Policy policy(const std::string& name, const Context& on, const Mdp& chunk) const;
@@ -96,6 +109,9 @@ class Job {
   [[nodiscard]] std::string picture(const Policy& policy) const;
 
  private:
+  void for_each_chunk(const Context& on, const Family& family, std::uint64_t envs,
+                      std::uint64_t steps, const Visit& visit) const;
+
   std::optional<Mdp> discretised_;  ///< What `optimal` solves, for an environment of code.
   mutable std::optional<Controller> controller_;
   mutable std::optional<PolicyFile> policy_file_;  ///< Stays open from chunk to chunk.

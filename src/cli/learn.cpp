@@ -18,17 +18,15 @@ Json fields_of(const LearnResult& result, bool may_be_endless) {
   return fields;
 }
 
-/// Whatever is wrong with a file should not wait for the runs.
-void check_outputs(const Arguments& given, std::size_t agents) {
+/// Whatever is wrong with a file should not wait for the runs. Returns this rank's history.
+std::filesystem::path check_outputs(const Arguments& given, std::size_t agents) {
   const LearnArguments& own = given.learn;
   if (agents > 1 && !(own.history.empty() && own.save_policy.empty())) {
     throw InvalidArgument("--history and --save-policy are of one agent; expected one --agent");
   }
   check_distinct({given.out, own.history, own.save_policy});
-  for (const std::string& path : {given.out, own.history}) {
-    if (!path.empty()) check_can_save_table(path);
-  }
-  if (!own.save_policy.empty()) check_can_save_policy(own.save_policy);
+  if (!own.save_policy.empty() && given.leads()) check_can_save_policy(own.save_policy);
+  return check_agents_outputs(given, own.history);
 }
 
 LearnOptions options_of(const Job& job) {
@@ -57,7 +55,7 @@ Report run_learn(const Job& job) {
   }
   std::vector<std::string> names = given.learn.agents;
   if (names.empty()) names.emplace_back("q-learning");
-  check_outputs(given, names.size());
+  const auto history_file = check_outputs(given, names.size());
   const LearnOptions options = options_of(job);
   const Mdp mdp = job.model.family.make_all(job.context);
   std::vector<OnlineAgent> agents;
@@ -73,9 +71,9 @@ Report run_learn(const Job& job) {
         {names[i], watch.time([&] { return learn(job.context, mdp, agents[i], options); })});
   }
   const LearnResult& first = results.front().result;
-  if (!given.out.empty()) save_curves(given.out, results);
-  if (first.history) save_history(given.learn.history, mdp, *first.history);
-  if (!given.learn.save_policy.empty())
+  if (!given.out.empty() && given.leads()) save_curves(given.out, results);
+  if (first.history) save_history(history_file, mdp, *first.history);
+  if (!given.learn.save_policy.empty() && given.leads())
     save_policy(given.learn.save_policy, job.first, first.policies.front());
 
   const bool may_be_endless = !mdp.horizon() && mdp.discount() == 1;

@@ -2,13 +2,15 @@
 #include <exception>
 #include <new>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <rollcast/error.hpp>
 
 #include "arguments.hpp"
 #include "commands.hpp"
+#include "signals.hpp"
+#include "world.hpp"
 
 namespace rollcast::cli {
 namespace {
@@ -38,24 +40,21 @@ class ProgressLine {
 
 Report run_with_progress(Arguments arguments) {
   ProgressLine line;
-  if (isatty(STDERR_FILENO) == 1) {
+  if (isatty(STDERR_FILENO) == 1 && arguments.leads()) {
     arguments.context.progress = [&line](double fraction) { line.show(fraction); };
   }
   return run_command(arguments);
 }
 
-void run(int argc, const char* const* argv) {
-  const std::optional<Arguments> arguments = parse(argc, argv);
+void run(int argc, const char* const* argv, const Ranks& ranks) {
+  const std::optional<Arguments> arguments =
+      ranks.together([&] { return parse(argc, argv, ranks); });
   if (!arguments) return;
-  const Report report = run_with_progress(*arguments);
+  Report report = ranks.together([&] { return run_with_progress(*arguments); });
+  if (!arguments->leads()) return;
+  if (ranks.size() > 1) report.fields["ranks"] = ranks.size();
   fmt::print("{}", arguments->json ? report.as_json() : report.as_text());
   if (std::fflush(stdout) != 0) throw Error("could not write to standard output");
-}
-
-int fail(const char* message, int status) {
-  // NOLINTNEXTLINE(modernize-use-std-print): that throws if standard error is closed.
-  std::fprintf(stderr, "rollcast: %s\n", message);
-  return status;
 }
 
 }  // namespace
@@ -63,14 +62,23 @@ int fail(const char* message, int status) {
 
 int main(int argc, char** argv) {
   namespace cli = rollcast::cli;
+  cli::World world;
+  const auto fail = [&](const char* message, int status) {
+    // Every rank has the same error. std::print would throw if standard error is closed.
+    // NOLINTNEXTLINE(modernize-use-std-print)
+    if (world.ranks().rank() == 0) std::fprintf(stderr, "rollcast: %s\n", message);
+    return status;
+  };
   try {
-    cli::run(argc, argv);
+    cli::stop_cleanly_on_signals();
+    world.join();
+    cli::run(argc, argv, world.ranks());
     return 0;
   } catch (const rollcast::InvalidArgument& error) {
-    return cli::fail(error.what(), cli::kBadInput);
+    return fail(error.what(), cli::kBadInput);
   } catch (const std::bad_alloc&) {
-    return cli::fail("out of memory", cli::kFailure);
+    return fail("out of host memory", cli::kFailure);
   } catch (const std::exception& error) {
-    return cli::fail(error.what(), cli::kFailure);
+    return fail(error.what(), cli::kFailure);
   }
 }

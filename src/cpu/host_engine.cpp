@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <rollcast/detail/bandit_launch.hpp>
 #include <rollcast/detail/learning_launch.hpp>

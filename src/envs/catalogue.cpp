@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "envs/grid.hpp"
-#include "io/text.hpp"
+#include "files/text.hpp"
 
 namespace rollcast::envs {
 namespace {

@@ -5,12 +5,13 @@
 
 #include <rollcast/envs.hpp>
 
-#include "envs/named.hpp"
+#include "naming/named.hpp"
 
 namespace rollcast::envs {
 
 /// A built-in model, which is opened with a seed.
-using Entry = Named<NamedModel, std::uint64_t>;
+using naming::Parameters;
+using Entry = naming::Named<NamedModel, std::uint64_t>;
 
 [[nodiscard]] std::span<const Entry> catalogue();
 

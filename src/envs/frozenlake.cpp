@@ -2,7 +2,7 @@
 #include <string_view>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/core/lake.hpp>
 #include <rollcast/envs.hpp>

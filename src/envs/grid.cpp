@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/error.hpp>
 
-#include "io/line_reader.hpp"
-#include "io/text.hpp"
+#include "files/line_reader.hpp"
+#include "files/text.hpp"
 #include "model/checks.hpp"
 
 namespace rollcast::envs {

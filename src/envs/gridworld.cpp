@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/envs.hpp>
 #include <rollcast/mdp_builder.hpp>

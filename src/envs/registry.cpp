@@ -10,7 +10,7 @@
 #include <rollcast/io.hpp>
 
 #include "envs/catalogue.hpp"
-#include "io/text.hpp"
+#include "files/text.hpp"
 
 namespace rollcast {
 namespace {
@@ -25,13 +25,13 @@ bool means_a_file(std::string_view spec, std::string_view name) {
 }  // namespace
 
 NamedModel open_model(std::string_view spec, std::uint64_t seed, const LoadOptions& options) {
-  if (auto model = envs::open_named(envs::catalogue(), spec, seed)) return *std::move(model);
-  const std::string_view name = envs::name_in(spec);
+  if (auto model = naming::open_named(envs::catalogue(), spec, seed)) return *std::move(model);
+  const std::string_view name = naming::name_in(spec);
   if (means_a_file(spec, name)) return {Family(load_mdp(spec, options))};
   throw InvalidArgument(fmt::format("{} is neither a file nor a built-in; the built-ins are {}",
-                                    io::quote(name), envs::names_of(envs::catalogue())));
+                                    io::quote(name), naming::names_of(envs::catalogue())));
 }
 
-std::vector<BuiltIn> built_ins() { return envs::list_of(envs::catalogue()); }
+std::vector<BuiltIn> built_ins() { return naming::list_of(envs::catalogue()); }
 
 }  // namespace rollcast

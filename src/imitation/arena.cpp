@@ -7,6 +7,7 @@
 #include "imitation/tables.hpp"
 #include "model/checks.hpp"
 #include "simulate/arrays.hpp"
+#include "simulate/episodes.hpp"
 
 namespace rollcast::imitation {
 

@@ -4,52 +4,18 @@
 #include <string>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <rollcast/core/batch_view.hpp>
 #include <rollcast/simulate.hpp>
 
-#include "io/columns.hpp"
-#include "io/data_set_file.hpp"
+#include "files/columns.hpp"
+#include "imitation/data_set_file.hpp"
+#include "model/hash.hpp"
 
 namespace rollcast::imitation {
 namespace {
 
 constexpr std::array kParts{"model", "expert", "set of options"};
-
-class Hash {
- public:
-  template <class... Numbers>
-  Hash& add(Numbers... numbers) {
-    ((state_ = core::absorb(state_, word_of(numbers))), ...);
-    return *this;
-  }
-
-  template <class Range>
-  Hash& add_all(const Range& range) {
-    for (const auto number : range) add(number);
-    return *this;
-  }
-
-  Hash& add_policy(const Policy& policy) {
-    const detail::RuleList& list = policy.rules();
-    return add_all(list.rules).add_all(list.mixture_action).add_all(list.mixture_probability);
-  }
-
-  [[nodiscard]] std::uint32_t value() const { return static_cast<std::uint32_t>(state_); }
-
- private:
-  template <class Number>
-  static std::uint64_t word_of(Number number) {
-    if constexpr (std::is_floating_point_v<Number>) {
-      return core::bits_as<std::uint64_t>(double{number});
-    } else {
-      return static_cast<std::make_unsigned_t<decltype(+number)>>(number);
-    }
-  }
-
-  std::uint64_t state_ = 1;
-};
 
 constexpr auto kRoundColumns = [](auto& round, const auto& visit) {
   visit("value", round.value);
@@ -130,23 +96,12 @@ std::vector<Policy> read_policies(const io::NpzReader& file, const std::string& 
 Fingerprint fingerprint_of(const Environment& environment, const Expert& expert,
                            const DaggerOptions& options) {
   const Mdp& mdp = environment.tables();
-  const core::ModelView view = mdp.view();
-  const std::size_t outcomes = mdp.outcome_count();
-  const std::size_t starts = view.start_begin[view.instances];
-  Hash model;
-  model.add(view.instances, view.steps, view.states, view.actions, view.first_instance)
-      .add(mdp.horizon().value_or(0), mdp.discount())
-      .add_all(std::span(view.row_begin, view.rows()))
-      .add_all(std::span(view.entry, outcomes))
-      .add_all(std::span(view.probability, outcomes))
-      .add_all(std::span(view.reward, outcomes))
-      .add_all(std::span(view.deviation, view.deviation != nullptr ? outcomes : 0))
-      .add_all(std::span(view.start_state, starts))
-      .add_all(std::span(view.start_probability, starts));
-  Hash teacher;
+  model::Hash world;
+  world.add_model(mdp);
+  model::Hash teacher;
   teacher.add(expert.per_step(), expert.deterministic_in(mdp));
   if (const std::optional<Policy>& table = expert.table()) teacher.add_policy(*table);
-  Hash settings;
+  model::Hash settings;
   settings.add(options.envs, options.steps.value_or(0), options.episodes.value_or(0))
       .add(options.repeats, options.first_repeat, options.seed, options.keep_trajectories)
       .add(options.test_episodes.value_or(0), options.diagnostics, options.exact.tolerance)
@@ -156,9 +111,9 @@ Fingerprint fingerprint_of(const Environment& environment, const Expert& expert,
   if (environment.loop()) {
     // Code can only be told by what it does.
     const RolloutOptions trial{.envs = std::uint64_t{16} * mdp.instances(), .steps = 256};
-    model.add(rollout(Context::reference(), environment, Policy::uniform(), trial).digest);
+    world.add(rollout(Context::reference(), environment, Policy::uniform(), trial).digest);
   }
-  return {model.value(), teacher.value(), settings.value()};
+  return {world.value(), teacher.value(), settings.value()};
 }
 
 void save_checkpoint(const std::filesystem::path& path, const Mdp& mdp, const Fingerprint& run,

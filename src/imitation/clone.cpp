@@ -1,6 +1,7 @@
 #include <rollcast/clone.hpp>
 
 #include "imitation/arena.hpp"
+#include "imitation/fitting.hpp"
 #include "imitation/labels.hpp"
 
 namespace rollcast {

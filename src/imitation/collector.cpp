@@ -5,7 +5,7 @@
 #include <tuple>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/detail/engine.hpp>
 
@@ -26,7 +26,7 @@ void read_record(std::span<const std::uint32_t> record, const Heat& heat, std::u
       to.push_back({.repeat = heat.first + env / who.replicas / who.instances,
                     .round = round,
                     .instance = who.instance_of(env),
-                    .replica = env % who.replicas,
+                    .replica = static_cast<std::uint32_t>(who.identity(env).replica),
                     .step = word(detail::kAge),
                     .state = word(detail::kState),
                     .label = word(detail::kLabel),

@@ -2,21 +2,24 @@
 #include <limits>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/dagger.hpp>
 #include <rollcast/detail/model_data.hpp>
 #include <rollcast/error.hpp>
 
+#include "files/place.hpp"
 #include "imitation/checkpoint.hpp"
 #include "imitation/collector.hpp"
 #include "imitation/examiner.hpp"
+#include "imitation/fitting.hpp"
 #include "imitation/labels.hpp"
 #include "imitation/oracle.hpp"
 #include "imitation/tables.hpp"
 #include "imitation/training.hpp"
-#include "io/place.hpp"
 #include "model/checks.hpp"
+#include "simulate/division.hpp"
+#include "simulate/episodes.hpp"
 
 namespace rollcast {
 namespace {
@@ -60,6 +63,15 @@ Plan plan_of(const Environment& environment, const DaggerOptions& options) {
   return plan;
 }
 
+Plan part_of(Plan plan, const simulate::Division& division) {
+  const Portion& own = division.own();
+  plan.who.envs = static_cast<std::uint32_t>(own.envs());
+  plan.who.replicas = static_cast<std::uint32_t>(own.replicas);
+  plan.who.first_replica = own.first_replica;
+  plan.quota = division.part_of(plan.quota);
+  return plan;
+}
+
 imitation::DataShape shape_of(const Mdp& mdp, const Expert& expert, const DaggerOptions& options) {
   // A uniform rule acts differently at steps that offer other actions.
   const std::optional<Policy>& table = expert.table();
@@ -81,13 +93,45 @@ Context context_for(const Context& context, const Environment& environment, cons
                                static_cast<double>(plan.who.envs) * options.repeats);
 }
 
+DaggerResult dagger_together(const Context& context, const Environment& environment,
+                             const Expert& expert, const DaggerOptions& options) {
+  Dagger run(options.rounds > 1 ? context.without_progress() : context, environment, expert,
+             options);
+  const bool saves = !options.checkpoint.empty();
+  const int found = saves && std::filesystem::exists(options.checkpoint) ? 1 : 0;
+  if (context.ranks().gather_one(found).front() == 1) {
+    run.resume(options.checkpoint);
+  } else if (saves) {
+    run.save(options.checkpoint);  // A path that cannot be written should fail before the work.
+  }
+  const auto resumed_rounds = static_cast<std::uint32_t>(run.rounds().size());
+  bool out_of_queries = false;
+  try {
+    while (run.rounds().size() < options.rounds) {
+      run.run_round();
+      if (saves) run.save(options.checkpoint);
+      context.report(static_cast<double>(run.rounds().size()) / options.rounds);
+    }
+  } catch (const OutOfQueries&) {
+    if (run.rounds().empty()) throw;
+    out_of_queries = true;
+  }
+  DaggerResult result = run.result();
+  result.out_of_queries = out_of_queries;
+  result.resumed_rounds = resumed_rounds;
+  return result;
+}
+
 }  // namespace
 
 struct Dagger::State {
   Environment environment;
   Mdp mdp = environment.tables();
   DaggerOptions options;
-  Plan plan = plan_of(environment, options);
+  Ranks ranks;
+  simulate::Division division =
+      simulate::Division::by_replica(ranks, mdp.instances(), options.envs / mdp.instances());
+  Plan plan = part_of(plan_of(environment, options), division);
   Context context;
   imitation::Oracle oracle;
   imitation::DataShape shape = shape_of(mdp, oracle.expert(), options);
@@ -103,10 +147,14 @@ struct Dagger::State {
   State(const Context& given, Environment world, const Expert& expert, DaggerOptions settings)
       : environment(std::move(world)),
         options(options_for(environment, std::move(settings))),
+        ranks(given.ranks()),
         context(context_for(given, environment, plan, options)),
-        oracle(mdp, expert, options.max_queries),
+        oracle(mdp, expert, options.max_queries, ranks),
         examiner(given, context, environment, expert, options, shape.per_step) {
     imitation::check_playable(mdp, options.first_policy, shape.per_step);
+    simulate::require_alike(ranks, "model, expert or set of options", [&] {
+      return model::Hash().add_all(fingerprint()).add(options.rounds);
+    });
   }
 
   [[nodiscard]] std::uint32_t round() const {
@@ -138,6 +186,40 @@ struct Dagger::State {
     }
   }
 
+  /// This rank's part of the round.
+  [[nodiscard]] DataSet collect() {
+    const double chance = beta(round());
+    check_episodes_end(chance);
+    imitation::Collected collected{.data = {shape.per_step}};
+    if (!division.own().spare) collected = collector.collect(training.policies, round(), chance);
+    const Statistics all = division.sum(collected.statistics);
+    if (!played) aggregated = false;  // Those were labels from elsewhere.
+    played = all;
+    return std::move(collected.data);
+  }
+
+  void aggregate(DataSet labelled) {
+    oracle.pool();
+    imitation::merge_into(training.data, imitation::pooled(ranks, std::move(labelled)));
+    aggregated = true;
+  }
+
+  DaggerRound fit() {
+    std::vector<Policy> fitted = examiner.refit(training.data);
+    DaggerRound ended =
+        imitation::summarize(examiner.mark(fitted, training.data, round()), mdp.instances());
+    ended.gap = examiner.expert_value() - ended.value;
+    ended.beta = beta(round());
+    const double envs = static_cast<double>(options.envs) * options.repeats;
+    ended.return_per_env = played ? played->total_return / envs : imitation::kUnknown;
+    ended.labels = training.data.labels();
+    ended.queries = oracle.asked_by_all().queries;
+    training.add_round(std::move(ended), std::move(fitted));
+    training.digest += std::exchange(played, {}).value_or(Statistics{}).digest;
+    aggregated = false;
+    return training.rounds.back();
+  }
+
   [[nodiscard]] imitation::Fingerprint fingerprint() const {
     return imitation::fingerprint_of(environment, oracle.expert(), options);
   }
@@ -159,7 +241,8 @@ struct Dagger::State {
 
 Dagger::Dagger(const Context& context, const Environment& environment, const Expert& expert,
                const DaggerOptions& options)
-    : state_(std::make_unique<State>(context, environment, expert, options)) {}
+    : state_(context.ranks().together(
+          [&] { return std::make_unique<State>(context, environment, expert, options); })) {}
 
 // A stochastic table stands in for the user's policy: both label each step within the rollout.
 Dagger::Dagger(const Context& context, const Fused& expert, const DaggerOptions& options)
@@ -170,53 +253,39 @@ Dagger& Dagger::operator=(Dagger&&) noexcept = default;
 Dagger::~Dagger() = default;
 
 DaggerRound Dagger::run_round() {
-  // After a fit that threw, the round's labels are there already.
-  if (!state_->played || !state_->aggregated) {
-    DataSet collected = collect();
-    state_->oracle.label(collected);
-    imitation::merge_into(state_->training.data, collected);
-    state_->aggregated = true;
-  }
-  return fit();
+  State& own = *state_;
+  return own.ranks.together([&] {
+    // After a fit that threw, the round's labels are there already.
+    if (!own.played || !own.aggregated) {
+      DataSet collected = own.collect();
+      own.oracle.label(collected);
+      own.aggregate(std::move(collected));
+    }
+    return own.fit();
+  });
 }
 
 DataSet Dagger::collect() {
-  State& own = *state_;
-  const double beta = own.beta(own.round());
-  own.check_episodes_end(beta);
-  imitation::Collected collected = own.collector.collect(policies(), own.round(), beta);
-  if (!own.played) own.aggregated = false;  // Those were labels from elsewhere.
-  own.played = collected.statistics;
-  return std::move(collected.data);
+  return state_->ranks.together([&] { return state_->collect(); });
 }
 
 void Dagger::label(DataSet& collected) {
-  imitation::tidy(collected, state_->mdp, state_->shape);
-  state_->oracle.label(collected);
+  state_->ranks.together([&] {
+    imitation::tidy(collected, state_->mdp, state_->shape);
+    state_->oracle.label(collected);
+  });
 }
 
 void Dagger::aggregate(DataSet labelled) {
-  imitation::tidy(labelled, state_->mdp, state_->shape);
-  imitation::require_labels(labelled);
-  imitation::merge_into(state_->training.data, labelled);
-  state_->aggregated = true;
+  state_->ranks.together([&] {
+    imitation::tidy(labelled, state_->mdp, state_->shape);
+    imitation::require_labels(labelled);
+    state_->aggregate(std::move(labelled));
+  });
 }
 
 DaggerRound Dagger::fit() {
-  State& own = *state_;
-  std::vector<Policy> fitted = own.examiner.refit(data());
-  DaggerRound round =
-      imitation::summarize(own.examiner.mark(fitted, data(), own.round()), own.mdp.instances());
-  round.gap = own.examiner.expert_value() - round.value;
-  round.beta = own.beta(own.round());
-  const double envs = static_cast<double>(own.plan.who.envs) * own.options.repeats;
-  round.return_per_env = own.played ? own.played->total_return / envs : imitation::kUnknown;
-  round.labels = data().labels();
-  round.queries = own.oracle.asked().queries;
-  own.training.add_round(std::move(round), std::move(fitted));
-  own.training.digest += std::exchange(own.played, {}).value_or(Statistics{}).digest;
-  own.aggregated = false;
-  return rounds().back();
+  return state_->ranks.together([&] { return state_->fit(); });
 }
 
 const std::vector<DaggerRound>& Dagger::rounds() const { return state_->training.rounds; }
@@ -231,7 +300,7 @@ DaggerResult Dagger::result() {
                       .best_rounds = own.training.best_rounds,
                       .expert_value = own.examiner.expert_value(),
                       .labels = data().labels(),
-                      .queries = own.oracle.asked().queries,
+                      .queries = own.oracle.asked_by_all().queries,
                       .rounds = rounds(),
                       .data = data(),
                       .digest = own.training.digest,
@@ -240,7 +309,8 @@ DaggerResult Dagger::result() {
   for (const std::uint32_t best : result.best_rounds) {
     result.values.push_back(rounds()[best].values[result.values.size()]);
   }
-  result.values = state_->examiner.confirm(result.policies, std::move(result.values));
+  result.values = own.ranks.together(
+      [&] { return state_->examiner.confirm(result.policies, std::move(result.values)); });
   const imitation::Spread spread = imitation::spread_of(result.values, own.mdp.instances());
   result.value = spread.mean;
   result.standard_error = spread.standard_error;
@@ -252,14 +322,23 @@ void Dagger::save(const std::filesystem::path& path) const {
   if (own.played && own.aggregated) {
     throw InvalidArgument("a round is under way; expected a call of fit before save");
   }
-  imitation::save_checkpoint(path, own.mdp, own.fingerprint(), own.training, own.oracle.asked());
+  own.ranks.together([&] {
+    if (own.ranks.rank() > 0) return;
+    imitation::save_checkpoint(path, own.mdp, own.fingerprint(), own.training,
+                               own.oracle.asked_by_all());
+  });
 }
 
 void Dagger::resume(const std::filesystem::path& path) {
   State& own = *state_;
-  imitation::Checkpoint saved =
-      imitation::load_checkpoint(path, own.mdp, own.fingerprint(), own.options.repeats);
-  io::Place{&path}.blame([&] { own.check_fits(saved); });
+  imitation::Checkpoint saved = own.ranks.together([&] {
+    imitation::Checkpoint read =
+        imitation::load_checkpoint(path, own.mdp, own.fingerprint(), own.options.repeats);
+    io::Place{&path}.blame([&] { own.check_fits(read); });
+    simulate::require_alike(own.ranks, "checkpoint",
+                            [&] { return model::Hash().add(read.training.digest); });
+    return read;
+  });
   own.training = std::move(saved.training);
   own.oracle.restore(std::move(saved.asked));
   own.examiner.forget();
@@ -269,30 +348,8 @@ void Dagger::resume(const std::filesystem::path& path) {
 
 DaggerResult dagger(const Context& context, const Environment& environment, const Expert& expert,
                     const DaggerOptions& options) {
-  Dagger run(options.rounds > 1 ? context.without_progress() : context, environment, expert,
-             options);
-  const bool saves = !options.checkpoint.empty();
-  if (saves && std::filesystem::exists(options.checkpoint)) {
-    run.resume(options.checkpoint);
-  } else if (saves) {
-    run.save(options.checkpoint);  // A path that cannot be written should fail before the work.
-  }
-  const auto resumed_rounds = static_cast<std::uint32_t>(run.rounds().size());
-  bool out_of_queries = false;
-  try {
-    while (run.rounds().size() < options.rounds) {
-      run.run_round();
-      if (saves) run.save(options.checkpoint);
-      context.report(static_cast<double>(run.rounds().size()) / options.rounds);
-    }
-  } catch (const OutOfQueries&) {
-    if (run.rounds().empty()) throw;
-    out_of_queries = true;
-  }
-  DaggerResult result = run.result();
-  result.out_of_queries = out_of_queries;
-  result.resumed_rounds = resumed_rounds;
-  return result;
+  return context.ranks().together(
+      [&] { return dagger_together(context, environment, expert, options); });
 }
 
 DaggerResult dagger(const Context& context, const Fused& expert, const DaggerOptions& options) {

@@ -4,9 +4,10 @@
 #include <utility>
 
 #include "cpu/parallel.hpp"
-#include "imitation/labels.hpp"
+#include "imitation/fitting.hpp"
 #include "imitation/tables.hpp"
 #include "imitation/training.hpp"
+#include "simulate/episodes.hpp"
 
 namespace rollcast::imitation {
 namespace {
@@ -29,11 +30,13 @@ bool ends(const Mdp& mdp, const Policy& policy) {
 
 Examiner::Examiner(const Context& context, const Context& chosen, const Environment& environment,
                    const Expert& expert, const DaggerOptions& options, bool per_step)
-    : context_(context.without_progress()),
+    : context_(context.without_progress().alone()),
+      repeats_(context.ranks(), 1, options.repeats),
+      first_(static_cast<std::uint32_t>(repeats_.own().first_replica)),
       mdp_(environment.tables()),
       learner_(options.learner),
       per_step_(per_step),
-      marked_(options.repeats) {
+      marked_(repeats_.own().spare ? 0 : repeats_.own().replicas) {
   if (!options.test_episodes) {
     expert_value_ = judge_
                         .emplace(context_, mdp_, expert.table(),
@@ -53,8 +56,8 @@ Examiner::Examiner(const Context& context, const Context& chosen, const Environm
   }
 }
 
-/// Calls `work(context, repeat)`. Many repeats take a host thread each, unless the instances of
-/// one are enough to fill a GPU.
+/// Calls `work(context, repeat)`, counting from this rank's first. Many repeats take a host thread
+/// each, unless the instances of one are enough to fill a GPU.
 template <class Work>
 void Examiner::for_each_repeat(bool in_parallel, const Work& work) const {
   constexpr std::uint32_t kEnoughForAGpu = 128;
@@ -72,12 +75,12 @@ void Examiner::for_each_repeat(bool in_parallel, const Work& work) const {
 std::vector<Policy> Examiner::refit(const DataSet& data) const {
   std::vector<Policy> policies(marked_.size(), Policy::uniform());
   for_each_repeat(learner_.thread_safe, [&](const Context& context, std::uint32_t repeat) {
-    const Policy fitted = fit(learner_, examples_of(context, mdp_, data, repeat));
+    const Policy fitted = fit(learner_, examples_of(context, mdp_, data, first_ + repeat));
     // Sharing the old table tells everything downstream at once that nothing changed.
     const std::optional<Policy>& before = marked_[repeat].policy;
     policies[repeat] = before == fitted ? before.value_or(fitted) : fitted;
   });
-  return policies;
+  return repeats_.join(std::move(policies));
 }
 
 std::vector<Marks> Examiner::mark(std::span<const Policy> policies, const DataSet& data,
@@ -88,13 +91,15 @@ std::vector<Marks> Examiner::mark(std::span<const Policy> policies, const DataSe
     return all;
   }
   for_each_repeat(true, [&, &judge = *judge_](const Context& context, std::uint32_t repeat) {
-    const std::span<const LabelCount> labels = examples_of(context, mdp_, data, repeat).counts;
+    const std::span<const LabelCount> labels =
+        examples_of(context, mdp_, data, first_ + repeat).counts;
     Marked& own = marked_[repeat];
-    if (own.policy == policies[repeat] && own.places == labels.size()) return;
-    own = {policies[repeat], labels.size(), judge.mark(context, policies[repeat], labels)};
+    const Policy& policy = policies[first_ + repeat];
+    if (own.policy == policy && own.places == labels.size()) return;
+    own = {policy, labels.size(), judge.mark(context, policy, labels)};
   });
   for (const Marked& own : marked_) all.insert(all.end(), own.marks.begin(), own.marks.end());
-  return all;
+  return repeats_.join(std::move(all));
 }
 
 std::vector<double> Examiner::confirm(std::span<const Policy> best, std::vector<double> marks) {
@@ -102,6 +107,11 @@ std::vector<double> Examiner::confirm(std::span<const Policy> best, std::vector<
 }
 
 std::vector<double> Examiner::test(std::span<const Policy> policies, std::uint32_t round) {
+  return repeats_.join(test_own(policies.subspan(first_, marked_.size()), round));
+}
+
+std::vector<double> Examiner::test_own(std::span<const Policy> policies, std::uint32_t round) {
+  if (policies.empty()) return {};
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): there is a judge, or there are tests.
   Arena& arena = *tests_;
   std::vector<double> values(policies.size() * mdp_.instances(), kUnknown);
@@ -111,7 +121,7 @@ std::vector<double> Examiner::test(std::span<const Policy> policies, std::uint32
                         std::size_t learner) {
     const auto means = on.mean_returns(some, {.number = kFirstTestRound + round,
                                               .may_fold = !per_step_,
-                                              .first = repeat,
+                                              .first = first_ + repeat,
                                               .by_own_policy = own});
     std::ranges::copy(means, &values[learner]);
   };
@@ -125,7 +135,7 @@ std::vector<double> Examiner::test(std::span<const Policy> policies, std::uint32
     const Mdp alone = mdp_.slice(instance);
     Arena apart = arena.for_instance(alone);
     for (std::uint32_t repeat = 0; repeat < policies.size(); ++repeat) {
-      const Policy policy = slice(alone, policies[repeat], instance);
+      const Policy policy = policies[repeat].slice(instance);
       if (ends(alone, policy))
         play(apart, {&policy, 1}, repeat, std::size_t{repeat} * mdp_.instances() + instance);
     }

@@ -9,10 +9,12 @@
 
 #include "imitation/arena.hpp"
 #include "imitation/judge.hpp"
+#include "simulate/division.hpp"
 
 namespace rollcast::imitation {
 
-/// Refits the learner of every repeat and marks it: exactly, or by fresh episodes.
+/// Refits the learner of every repeat and marks it: exactly, or by fresh episodes. Each repeat
+/// belongs to one rank, and every call is collective.
 class Examiner {
  public:
   /// `context` may be `auto`. Episodes are played on `chosen`.
@@ -46,15 +48,18 @@ class Examiner {
   template <class Work>
   void for_each_repeat(bool in_parallel, const Work& work) const;
   [[nodiscard]] std::vector<double> test(std::span<const Policy> policies, std::uint32_t round);
+  [[nodiscard]] std::vector<double> test_own(std::span<const Policy> policies, std::uint32_t round);
 
   Context context_;
+  simulate::Division repeats_;
+  std::uint32_t first_;  ///< This rank's first repeat.
   Mdp mdp_;
   Learner learner_;
   bool per_step_;
   std::optional<Judge> judge_;
   std::optional<Arena> tests_;
   double expert_value_ = kUnknown;
-  std::vector<Marked> marked_;  ///< [repeat]
+  std::vector<Marked> marked_;  ///< [repeat], of this rank's.
 };
 
 }  // namespace rollcast::imitation

@@ -8,8 +8,6 @@
 #include <rollcast/detail/model_data.hpp>
 #include <rollcast/occupancy.hpp>
 
-#include "imitation/tables.hpp"
-
 namespace rollcast::imitation {
 namespace {
 
@@ -113,7 +111,7 @@ void Judge::append(const Context& context, const Mdp& mdp, const Policy& policy,
     }
     for (std::uint32_t instance = 0; instance < mdp.instances(); ++instance) {
       const Mdp alone = mdp.slice(instance);
-      append(context, alone, slice(alone, policy, instance), to);
+      append(context, alone, policy.slice(instance), to);
     }
   }
 }

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/core/teacher.hpp>
 #include <rollcast/detail/model_data.hpp>
@@ -89,10 +89,10 @@ void combine(std::vector<LabelCount>& counts) {
 }
 
 std::vector<LabelCount> without_steps(std::span<const LabelCount> counts) {
-  std::vector<LabelCount> pooled(counts.begin(), counts.end());
-  for (LabelCount& entry : pooled) entry.step = 0;
-  combine(pooled);
-  return pooled;
+  std::vector<LabelCount> stepless(counts.begin(), counts.end());
+  for (LabelCount& entry : stepless) entry.step = 0;
+  combine(stepless);
+  return stepless;
 }
 
 void tidy(DataSet& data, const Mdp& mdp, DataShape shape) {
@@ -130,41 +130,26 @@ void require_labels(const DataSet& data) {
   }
 }
 
+DataSet pooled(const Ranks& ranks, DataSet own) {
+  if (ranks.size() == 1) return own;
+  DataSet all{.per_step = own.per_step};
+  for (const std::vector<LabelCount>& part : ranks.gather(own.counts)) {
+    merge_sorted(all.counts, part, kKey);
+    combine(all.counts);
+  }
+  for (const auto& part : ranks.gather(own.trajectories)) all.trajectories.append_range(part);
+  std::ranges::stable_sort(all.trajectories, {}, [](const Demonstration& d) {
+    return std::tie(d.repeat, d.round, d.instance, d.replica);
+  });
+  return all;
+}
+
 void merge_into(DataSet& whole, const DataSet& more) {
   reserve_more(whole.counts, more.counts.size());
   reserve_more(whole.trajectories, more.trajectories.size());
   merge_sorted(whole.counts, more.counts, kKey);
   merge_sorted(whole.trajectories, more.trajectories, &Demonstration::repeat);
   combine(whole.counts);
-}
-
-Examples examples_of(const Context& context, const Mdp& mdp, const DataSet& data,
-                     std::uint32_t repeat) {
-  return {context,
-          mdp,
-          repeat,
-          data.per_step,
-          std::ranges::equal_range(data.counts, repeat, {}, &LabelCount::repeat),
-          std::ranges::equal_range(data.trajectories, repeat, {}, &Demonstration::repeat)};
-}
-
-Policy fit(const Learner& learner, const Examples& examples) {
-  if (!learner.fit) throw InvalidArgument("the learner is empty; expected a function as its fit");
-  Policy policy = learner.fit(examples);
-  check_playable(examples.mdp, policy, examples.per_step);
-  return policy;
-}
-
-void check_playable(const Mdp& mdp, const Policy& policy, bool per_step) {
-  policy.check_fits(mdp);
-  if (policy.shape().observes) {
-    throw InvalidArgument("the learner's policy goes by observations; expected one over states");
-  }
-  if (policy.shape().steps > 1 && !per_step) {
-    throw InvalidArgument(
-        "the learner's policy is per step, and the labels are not; expected a learner that sets "
-        "needs_steps");
-  }
 }
 
 }  // namespace imitation

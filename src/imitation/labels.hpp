@@ -5,7 +5,6 @@
 #include <vector>
 
 #include <rollcast/data_set.hpp>
-#include <rollcast/learner.hpp>
 #include <rollcast/mdp.hpp>
 
 // Checks and orders the contents of a DataSet.
@@ -33,15 +32,10 @@ struct DataShape {
 void tidy(DataSet& data, const Mdp& mdp, DataShape shape);
 void require_labels(const DataSet& data);
 
+/// Collective. Every rank's tidy data, as one tidy set.
+[[nodiscard]] DataSet pooled(const Ranks& ranks, DataSet own);
+
 /// Both must be tidy, and `whole` stays so.
 void merge_into(DataSet& whole, const DataSet& more);
-
-/// Of tidy data.
-[[nodiscard]] Examples examples_of(const Context& context, const Mdp& mdp, const DataSet& data,
-                                   std::uint32_t repeat);
-
-/// Calls the learner, and checks what it returns.
-[[nodiscard]] Policy fit(const Learner& learner, const Examples& examples);
-void check_playable(const Mdp& mdp, const Policy& policy, bool per_step);
 
 }  // namespace rollcast::imitation

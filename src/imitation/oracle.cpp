@@ -3,20 +3,47 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <ranges>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "imitation/labels.hpp"
 
 namespace rollcast::imitation {
 
-Oracle::Oracle(Mdp mdp, Expert expert, std::optional<std::uint64_t> max_queries)
+Oracle::Oracle(Mdp mdp, Expert expert, std::optional<std::uint64_t> max_queries, Ranks ranks)
     : mdp_(std::move(mdp)),
       expert_(std::move(expert)),
       cells_(mdp_, expert_.per_step()),
-      max_queries_(max_queries.value_or(std::numeric_limits<std::uint64_t>::max())) {
-  if (expert_.deterministic_in(mdp_)) asked_.known.assign(cells_.size(), kUnlabelled);
+      max_queries_(max_queries.value_or(std::numeric_limits<std::uint64_t>::max())),
+      ranks_(std::move(ranks)) {
+  restore({.known = std::vector(expert_.deterministic_in(mdp_) ? cells_.size() : 0, kUnlabelled)});
+}
+
+void Oracle::restore(Asked asked) {
+  asked_ = std::move(asked);
+  if (ranks_.size() > 1) pooled_ = asked_;
+}
+
+void Oracle::pool() {
+  struct Answer {
+    std::uint32_t cell, label;
+  };
+  if (!pooled_) return;
+  Asked all = *pooled_;
+  const Asked own = std::exchange(asked_, all);
+  std::vector<Answer> fresh;
+  for (std::uint32_t cell = 0; cell < own.known.size(); ++cell) {
+    if (own.known[cell] != all.known[cell]) fresh.push_back({cell, own.known[cell]});
+  }
+  const std::uint64_t others = own.queries - all.queries - fresh.size();
+  for (const std::uint64_t count : ranks_.gather_one(others)) all.queries += count;
+  for (const auto [cell, label] : ranks_.gather(fresh) | std::views::join) {
+    if (std::exchange(all.known[cell], label) == kUnlabelled) ++all.queries;
+  }
+  check_cap(all.queries - asked_.queries);
+  restore(std::move(all));
 }
 
 void Oracle::check_fits(const Asked& asked) const {

@@ -22,15 +22,21 @@ struct Asked {
 /// Asks an expert, checks its answers, counts them, and remembers those that will not change.
 class Oracle {
  public:
-  Oracle(Mdp mdp, Expert expert, std::optional<std::uint64_t> max_queries);
+  Oracle(Mdp mdp, Expert expert, std::optional<std::uint64_t> max_queries, Ranks ranks);
 
   [[nodiscard]] const Expert& expert() const { return expert_; }
   [[nodiscard]] const Cells& cells() const { return cells_; }
   [[nodiscard]] bool deterministic() const { return !asked_.known.empty(); }
   [[nodiscard]] const Asked& asked() const { return asked_; }
+  /// The same on every rank: as of the last `pool`.
+  [[nodiscard]] const Asked& asked_by_all() const { return pooled_ ? *pooled_ : asked_; }
   /// @throws InvalidArgument if it is not of this expert and model.
   void check_fits(const Asked& asked) const;
-  void restore(Asked asked) { asked_ = std::move(asked); }
+  void restore(Asked asked);
+
+  /// Collective. Takes in what the other ranks have asked. A place that several did counts once.
+  /// @throws OutOfQueries, and forgets all that since the last call, if they passed the cap.
+  void pool();
 
   /// @throws OutOfQueries, and counts none, if they would pass the cap.
   void charge(std::uint64_t queries);
@@ -52,7 +58,9 @@ class Oracle {
   Expert expert_;
   Cells cells_;
   std::uint64_t max_queries_;
+  Ranks ranks_;
   Asked asked_;
+  std::optional<Asked> pooled_;  ///< Only with several ranks.
 };
 
 }  // namespace rollcast::imitation

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/core/batch_view.hpp>
 #include <rollcast/core/maths.hpp>

@@ -61,11 +61,4 @@ Policy splice(const Mdp& mdp, std::span<const Policy> policies) {
   return Policy::from_rules(mdp, std::move(list), {steps, mdp.instances()});
 }
 
-Policy slice(const Mdp& alone, const Policy& policy, std::uint32_t instance) {
-  const std::uint32_t steps = steps_of(alone, {&policy, 1});
-  detail::RuleList list;
-  list.add_table(policy.view(), instance, steps, alone.states());
-  return Policy::from_rules(alone, std::move(list), {steps});
-}
-
 }  // namespace rollcast::imitation

@@ -18,7 +18,4 @@ namespace rollcast::imitation {
 /// Acts in each instance as that instance's own of `policies` does.
 [[nodiscard]] Policy splice(const Mdp& mdp, std::span<const Policy> policies);
 
-/// For `alone`, which is this instance of the model that `policy` is for.
-[[nodiscard]] Policy slice(const Mdp& alone, const Policy& policy, std::uint32_t instance);
-
 }  // namespace rollcast::imitation

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "imitation/tables.hpp"
+#include "simulate/curve.hpp"
 
 namespace rollcast::imitation {
 namespace {
@@ -39,14 +40,10 @@ std::vector<Policy> Training::best(const Mdp& mdp) const {
 }
 
 Spread spread_of(std::span<const double> values, std::uint32_t instances) {
-  const double mean = mean_of(values);
-  const double repeats = static_cast<double>(values.size()) / instances;
-  double squares = 0;
-  for (; !values.empty(); values = values.subspan(instances)) {
-    const double deviation = mean_of(values.first(instances)) - mean;
-    squares += deviation * deviation;
-  }
-  return {mean, repeats > 1 ? std::sqrt(squares / (repeats - 1) / repeats) : kUnknown};
+  std::vector<double> repeats;
+  for (std::span left = values; !left.empty(); left = left.subspan(instances))
+    repeats.push_back(mean_of(left.first(instances)));
+  return {mean_of(values), simulate::spread_of(repeats).standard_error};
 }
 
 DaggerRound summarize(std::span<const Marks> marks, std::uint32_t instances) {

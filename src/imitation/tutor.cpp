@@ -8,7 +8,6 @@
 #include <rollcast/detail/lesson_work.hpp>
 
 #include "backend/for_each.hpp"
-#include "imitation/tables.hpp"
 #include "simulate/arrays.hpp"
 
 namespace rollcast::imitation {
@@ -25,7 +24,10 @@ core::Teacher Tutor::teacher(std::uint32_t beta, std::uint32_t envs) {
   if (const std::optional<Policy>& table = oracle_->expert().table()) {
     if (!table_) {
       // The uniform policy alone lacks a rule for each state.
-      const Policy whole = table->rules().rules.size() > 1 ? *table : slice(mdp_, *table, 0);
+      const Policy whole =
+          *table != Policy::uniform()
+              ? *table
+              : Policy::deterministic(mdp_, std::vector(mdp_.states(), Policy::kAnyAction));
       table_.emplace(context_, mdp_, whole.view());
     }
     return {table_->rules.data(),

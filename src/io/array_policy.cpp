@@ -5,14 +5,14 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/core/random.hpp>
 
-#include "io/npz_reader.hpp"
+#include "files/npz_reader.hpp"
+#include "files/text.hpp"
 #include "io/policy_reader.hpp"
 #include "io/policy_tables.hpp"
-#include "io/text.hpp"
 #include "model/policy_rows.hpp"
 
 namespace rollcast::io {

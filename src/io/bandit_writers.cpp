@@ -2,8 +2,8 @@
 
 #include <rollcast/io.hpp>
 
+#include "files/format.hpp"
 #include "io/curves.hpp"
-#include "io/format.hpp"
 
 namespace rollcast {
 namespace {

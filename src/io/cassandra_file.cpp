@@ -6,13 +6,13 @@
 #include <limits>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/mdp_builder.hpp>
 
-#include "io/cells.hpp"
+#include "files/cells.hpp"
+#include "files/text.hpp"
 #include "io/row_checks.hpp"
-#include "io/text.hpp"
 #include "model/checks.hpp"
 #include "model/validation.hpp"
 

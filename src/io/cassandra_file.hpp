@@ -9,10 +9,10 @@
 
 #include <rollcast/names.hpp>
 
+#include "files/labels.hpp"
+#include "files/place.hpp"
 #include "io/cassandra_entries.hpp"
 #include "io/cassandra_syntax.hpp"
-#include "io/labels.hpp"
-#include "io/place.hpp"
 
 namespace rollcast::io {
 

@@ -4,11 +4,11 @@
 #include <array>
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tao/pegtl.hpp>
 
-#include "io/place.hpp"
-#include "io/text.hpp"
+#include "files/place.hpp"
+#include "files/text.hpp"
 
 namespace rollcast::io {
 namespace {

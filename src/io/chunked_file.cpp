@@ -4,15 +4,18 @@
 #include <tuple>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "io/format.hpp"
+#include <rollcast/io.hpp>
+
+#include "files/format.hpp"
+#include "files/output_file.hpp"
 
 namespace rollcast::io {
 
 ChunkedFile::ChunkedFile(const std::filesystem::path& path, bool numbered)
     : path_(path), numbered_(numbered) {
-  if (format_of(path, {Format::kCsv, Format::kTsv, Format::kNpz}) == Format::kNpz) {
+  if (holds_arrays(path)) {
     arrays_.emplace(path);
   } else {
     table_.emplace(path);
@@ -63,3 +66,8 @@ void append_instance_numbers(ArrayWriter& arrays, const Mdp& mdp) {
 }
 
 }  // namespace rollcast::io
+
+void rollcast::check_can_save_table(const std::filesystem::path& path) {
+  io::holds_arrays(path);
+  io::check_writable(path);
+}

@@ -9,7 +9,7 @@
 #include <rollcast/io/table_writer.hpp>
 #include <rollcast/mdp.hpp>
 
-#include "io/place.hpp"
+#include "files/place.hpp"
 
 namespace rollcast::io {
 

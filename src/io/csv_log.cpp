@@ -4,11 +4,11 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "files/table_reader.hpp"
+#include "files/text.hpp"
 #include "io/log_rows.hpp"
-#include "io/table_reader.hpp"
-#include "io/text.hpp"
 
 namespace rollcast::io {
 namespace {

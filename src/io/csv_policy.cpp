@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "io/labels.hpp"
+#include "files/labels.hpp"
+#include "files/table_reader.hpp"
+#include "files/text.hpp"
 #include "io/policy_reader.hpp"
 #include "io/policy_tables.hpp"
 #include "io/row_checks.hpp"
-#include "io/table_reader.hpp"
-#include "io/text.hpp"
 #include "model/policy_rows.hpp"
 
 namespace rollcast::io {

@@ -2,11 +2,11 @@
 
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/io/table_writer.hpp>
 
-#include "io/format.hpp"
+#include "files/format.hpp"
 
 namespace rollcast::io {
 namespace {

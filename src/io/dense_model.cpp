@@ -7,13 +7,14 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <rollcast/arrays.hpp>
 #include <rollcast/mdp_builder.hpp>
 
+#include "files/text.hpp"
 #include "io/held_array.hpp"
 #include "io/model_formats.hpp"
-#include "io/text.hpp"
 #include "model/array_lookup.hpp"
 #include "model/validation.hpp"
 

@@ -7,8 +7,8 @@
 
 #include <rollcast/arrays.hpp>
 
-#include "io/npy_format.hpp"
-#include "io/place.hpp"
+#include "files/npy_format.hpp"
+#include "files/place.hpp"
 
 namespace rollcast::io {
 

@@ -29,8 +29,12 @@ void save_curves(const std::filesystem::path& path, std::span<const NamedLearnin
 
 void save_history(const std::filesystem::path& path, const Mdp& mdp,
                   const LearningHistory& history) {
-  LogWriter log(path, mdp.instances());
-  log.begin(mdp, Policy::uniform());
+  const Portion& own = history.portion;
+  LogWriter log(path, mdp.instances(), own);
+  log.begin(own.ranks == 1 ? mdp
+                           : mdp.slice(static_cast<std::uint32_t>(own.first_instance),
+                                       static_cast<std::uint32_t>(own.instances)),
+            Policy::uniform());
   const Buffer<float> copy =
       history.propensity.on_host() ? Buffer<float>() : history.propensity.to_host();
   log.append(history.steps, copy.size() > 0 ? copy.span() : history.propensity.span());

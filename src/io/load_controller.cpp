@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/io.hpp>
 
-#include "io/labels.hpp"
+#include "files/labels.hpp"
+#include "files/table_reader.hpp"
+#include "files/text.hpp"
 #include "io/row_checks.hpp"
-#include "io/table_reader.hpp"
-#include "io/text.hpp"
 #include "model/controller_graph.hpp"
 
 namespace rollcast {

@@ -6,15 +6,15 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/mdp_builder.hpp>
 
-#include "io/labels.hpp"
+#include "files/labels.hpp"
+#include "files/table_reader.hpp"
+#include "files/text.hpp"
 #include "io/model_formats.hpp"
 #include "io/row_checks.hpp"
-#include "io/table_reader.hpp"
-#include "io/text.hpp"
 #include "model/checks.hpp"
 
 namespace rollcast::io {

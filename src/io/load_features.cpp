@@ -1,9 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/io.hpp>
 
-#include "io/format.hpp"
-#include "io/npy_reader.hpp"
+#include "files/format.hpp"
+#include "files/npy_reader.hpp"
 
 namespace rollcast {
 

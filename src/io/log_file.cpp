@@ -5,16 +5,16 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/io/log_file.hpp>
 #include <rollcast/mdp_builder.hpp>
 
-#include "io/cells.hpp"
-#include "io/format.hpp"
+#include "files/cells.hpp"
+#include "files/format.hpp"
+#include "files/npz_reader.hpp"
+#include "files/table_reader.hpp"
 #include "io/log_rows.hpp"
-#include "io/npz_reader.hpp"
-#include "io/table_reader.hpp"
 #include "model/stand_in.hpp"
 
 namespace rollcast {

@@ -7,10 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "io/place.hpp"
-#include "io/text.hpp"
+#include "files/place.hpp"
+#include "files/text.hpp"
 #include "model/distribution.hpp"
 #include "model/logged_step.hpp"
 

@@ -7,7 +7,7 @@
 
 #include <rollcast/io/log_file.hpp>
 
-#include "io/labels.hpp"
+#include "files/labels.hpp"
 
 namespace rollcast::io {
 

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/error.hpp>
 #include <rollcast/io/result_writers.hpp>
@@ -79,7 +79,7 @@ class Run {
     }
   }
 
-  void fill(Block& block, std::uint64_t& episodes_so_far) {
+  void fill(Block& block, std::uint64_t& next_episode, unsigned stride) {
     const Trajectories& record = *block.record;
     block.widen(block.state, record.state, "the recorded state", mdp_.states());
     block.widen(block.action, record.action, "the recorded action", mdp_.actions());
@@ -99,12 +99,12 @@ class Run {
     const std::span truncated = block.of(record.truncated);
     const std::uint32_t horizon = mdp_.horizon().value_or(kMostNumbered);
     const std::uint64_t first_instance = mdp_.first_instance();
-    std::uint64_t episodes = episodes_so_far;
+    std::uint64_t episodes = next_episode;
     auto env = static_cast<std::uint32_t>(block.first % record.envs);
     for (std::size_t i = 0; i < block.size; ++i, env = env + 1 == record.envs ? 0 : env + 1) {
       Episode& now = under_way_[env];
       if (now.step >= horizon) model::check_index("the recorded step", now.step, horizon);
-      if (now.step == 0) now.number = episodes++;
+      if (now.step == 0) now.number = std::exchange(episodes, episodes + stride);
       block.episode[i] = now.number;
       block.step[i] = now.step;
       block.env[i] = first_env_ + env;
@@ -112,7 +112,7 @@ class Run {
       block.propensity[i] = propensities_.of(seen[i], block.action[i], {now.step, now.instance});
       now.step = (terminated[i] | truncated[i]) != 0 ? 0 : now.step + 1;
     }
-    episodes_so_far = episodes;
+    next_episode = episodes;
   }
 
  private:
@@ -182,14 +182,17 @@ void write_columns(ArrayWriter& arrays, const Block& block, const Mdp& mdp, bool
 
 struct LogWriter::State {
   io::ChunkedFile file;
+  std::uint64_t next_env;
+  std::uint64_t next_episode;
+  unsigned ranks;  ///< They take the episodes' numbers in turn.
   std::optional<Run> run;
-  std::uint64_t envs = 0;
-  std::uint64_t episodes = 0;
   Block block;
 };
 
-LogWriter::LogWriter(const std::filesystem::path& path, std::uint64_t instances)
-    : state_(std::make_unique<State>(State{{path, instances > 1}})) {}
+LogWriter::LogWriter(const std::filesystem::path& path, std::uint64_t instances,
+                     const Portion& portion)
+    : state_(std::make_unique<State>(
+          State{{path, instances > 1}, portion.envs_before, portion.rank, portion.ranks})) {}
 
 LogWriter::LogWriter(const std::filesystem::path& path, Mdp mdp, Policy policy) : LogWriter(path) {
   begin(std::move(mdp), std::move(policy));
@@ -208,9 +211,9 @@ void LogWriter::begin(Mdp chunk, Policy policy) {
 }
 
 void LogWriter::append(const Trajectories& steps, std::span<const float> propensities) {
-  auto& [file, run, envs, episodes, block] = *state_;
+  auto& [file, next_env, next_episode, ranks, run, block] = *state_;
   if (!run) file.place().refuse("steps were appended before the call to begin");
-  run->admit(steps, envs);
+  run->admit(steps, next_env);
   const bool on_host = steps.reward.on_host();
   const Trajectories copy = on_host ? Trajectories() : steps.to_host();
   block.record = on_host ? &steps : &copy;
@@ -221,7 +224,7 @@ void LogWriter::append(const Trajectories& steps, std::span<const float> propens
     model::check_range("the number of propensities", propensities.size(), size, size);
   for (block.first = 0; block.first < std::max<std::size_t>(size, 1); block.first += kBlockSize) {
     block.size = std::min(kBlockSize, size - block.first);
-    run->fill(block, episodes);
+    run->fill(block, next_episode, ranks);
     if (!propensities.empty())
       std::ranges::copy(propensities.subspan(block.first, block.size), block.propensity.begin());
     if (file.table() != nullptr) write_rows(*file.table(), block, run->mdp(), file.numbered());

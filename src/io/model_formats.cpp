@@ -4,7 +4,7 @@
 
 #include <rollcast/io.hpp>
 
-#include "io/format.hpp"
+#include "files/format.hpp"
 
 namespace rollcast {
 namespace {

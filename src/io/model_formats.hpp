@@ -4,7 +4,7 @@
 
 #include <rollcast/mdp.hpp>
 
-#include "io/npz_reader.hpp"
+#include "files/npz_reader.hpp"
 
 namespace rollcast::io {
 

@@ -5,14 +5,14 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/mdp_builder.hpp>
 
-#include "io/columns.hpp"
+#include "files/columns.hpp"
+#include "files/npz_reader.hpp"
+#include "files/text.hpp"
 #include "io/log_rows.hpp"
-#include "io/npz_reader.hpp"
-#include "io/text.hpp"
 
 namespace rollcast::io {
 namespace {

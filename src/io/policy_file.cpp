@@ -1,11 +1,11 @@
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/io.hpp>
 
+#include "files/format.hpp"
 #include "io/chunked_file.hpp"
-#include "io/format.hpp"
 #include "io/policy_reader.hpp"
 
 namespace rollcast {

@@ -5,9 +5,9 @@
 #include <filesystem>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "io/place.hpp"
+#include "files/place.hpp"
 #include "model/distribution.hpp"
 
 namespace rollcast::io {

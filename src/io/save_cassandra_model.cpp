@@ -10,11 +10,11 @@
 
 #include <rollcast/detail/model_data.hpp>
 
+#include "files/output_file.hpp"
+#include "files/place.hpp"
+#include "files/text.hpp"
 #include "io/cassandra_syntax.hpp"
 #include "io/model_formats.hpp"
-#include "io/output_file.hpp"
-#include "io/place.hpp"
-#include "io/text.hpp"
 
 namespace rollcast::io {
 namespace {

@@ -1,15 +1,15 @@
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/detail/model_data.hpp>
 #include <rollcast/io/table_writer.hpp>
 
-#include "io/labels.hpp"
+#include "files/labels.hpp"
+#include "files/place.hpp"
+#include "files/text.hpp"
 #include "io/model_formats.hpp"
-#include "io/place.hpp"
-#include "io/text.hpp"
 
 namespace rollcast::io {
 namespace {

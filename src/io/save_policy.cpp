@@ -5,10 +5,10 @@
 #include <rollcast/detail/model_data.hpp>
 #include <rollcast/io.hpp>
 
+#include "files/format.hpp"
+#include "files/npy_format.hpp"
+#include "files/output_file.hpp"
 #include "io/chunked_file.hpp"
-#include "io/format.hpp"
-#include "io/npy_format.hpp"
-#include "io/output_file.hpp"
 #include "io/policy_tables.hpp"
 #include "model/policy_rows.hpp"
 

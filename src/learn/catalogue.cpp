@@ -3,12 +3,12 @@
 
 #include <rollcast/learn.hpp>
 
-#include "envs/named.hpp"
+#include "naming/named.hpp"
 
 namespace rollcast {
 namespace {
 
-using envs::Parameters;
+using naming::Parameters;
 
 Schedule schedule(const Parameters& given, const std::string& key, Schedule usual) {
   usual.first = given.number(key).value_or(usual.first);
@@ -43,7 +43,7 @@ constexpr std::string_view kTdParameters =
     "step_size=0.1, epsilon=0.1, last_step_size=X, last_epsilon=X, over=N, "
     "decay=linear|exponential|harmonic, power=0, initial=0, discount=X, per_step=false|true";
 
-constexpr std::array<envs::Named<OnlineAgent>, 3> kAgents{{
+constexpr std::array<naming::Named<OnlineAgent>, 3> kAgents{{
     {"q-learning", kTdParameters, "Learns the best values while it explores",
      open_td<agents::QLearning>},
     {"sarsa", kTdParameters, "Learns the values of exploring", open_td<agents::Sarsa>},
@@ -54,9 +54,9 @@ constexpr std::array<envs::Named<OnlineAgent>, 3> kAgents{{
 }  // namespace
 
 OnlineAgent open_online_agent(std::string_view spec) {
-  return envs::open_one_of(kAgents, "agent", spec);
+  return naming::open_one_of(kAgents, "agent", spec);
 }
 
-std::vector<BuiltIn> built_in_online_agents() { return envs::list_of(kAgents); }
+std::vector<BuiltIn> built_in_online_agents() { return naming::list_of(kAgents); }
 
 }  // namespace rollcast

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/detail/engine.hpp>
 #include <rollcast/error.hpp>
+
+#include "simulate/episodes.hpp"
 
 namespace rollcast::learning {
 
@@ -14,16 +16,16 @@ double cost_of_step(const core::LearnerView& view) {
 }
 
 Learners::Learners(const Context& context, const Mdp& mdp, const core::LearnerView& view,
-                   const LearnOptions& options)
+                   const BatchOptions& runs, bool counts_episodes)
     : context_(context),
       mdp_(mdp),
-      batch_(context, mdp, {options.runs, options.seed, options.first_run}),
+      batch_(context, mdp, runs),
       dynamics_(simulate::PackedDynamics::for_given_actions(context, mdp)),
-      memory_(context, options.runs * view.words),
-      intents_(context, 2 * options.runs) {
+      memory_(context, runs.envs * view.words),
+      intents_(context, 2 * runs.envs) {
   memory_.zero();
   // A few runs take as long as would fill the lanes, or the GPU.
-  const double busy = std::max(static_cast<double>(options.runs),
+  const double busy = std::max(static_cast<double>(runs.envs),
                                context.backend() == Backend::kCuda ? 65'536.0 : 32.0);
   const double steps =
       static_cast<double>(context.engine()->work_per_launch()) / (cost_of_step(view) * busy);
@@ -31,12 +33,12 @@ Learners::Learners(const Context& context, const Mdp& mdp, const core::LearnerVi
       .dynamics = dynamics_.view(),
       .batch = batch_.view(),
       .learner = view,
-      .key = core::PhiloxKey::from_seed(options.seed),
+      .key = core::PhiloxKey::from_seed(runs.seed),
       .action = intents_.data(),
-      .propensity = intents_.data() + options.runs,
+      .propensity = intents_.data() + runs.envs,
       .starts = true,
       .blocks = static_cast<std::uint32_t>(std::clamp(steps / core::kStepsPerBlock, 64.0, 0x1p18)),
-      .counts_episodes = options.episodes.has_value()};
+      .counts_episodes = counts_episodes};
   launch_.learner.sights.model = mdp.view(context);
   launch_.learner.memory = memory_.data();
 }

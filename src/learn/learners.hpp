@@ -19,7 +19,7 @@ namespace rollcast::learning {
 class Learners {
  public:
   Learners(const Context& context, const Mdp& mdp, const core::LearnerView& view,
-           const LearnOptions& options);
+           const BatchOptions& runs, bool counts_episodes);
 
   /// Has every step from the first on written to `history`.
   void record_to(LearningHistory& history);

@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/core/learning/rmax_agent.hpp>
 #include <rollcast/error.hpp>

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/error.hpp>
 
@@ -23,6 +23,12 @@ inline void check_range(std::string_view what, std::uint64_t value, std::uint64_
   if (value < least || value > most) {
     throw InvalidArgument(fmt::format("{} is {}; expected {} to {}", what, value, least, most));
   }
+}
+
+/// Refuses `count` instances from `first` on, unless they are among the `size` that there are.
+inline void check_instances(std::uint64_t first, std::uint64_t count, std::uint64_t size) {
+  check_index("instance", first, size);
+  check_range("the number of instances", count, 1, size - first);
 }
 
 inline void check_chance(std::string_view what, double value) {

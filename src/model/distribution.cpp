@@ -1,6 +1,6 @@
 #include "model/distribution.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/error.hpp>
 

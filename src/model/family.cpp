@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/core/random.hpp>
 #include <rollcast/error.hpp>
@@ -58,9 +58,13 @@ Family Family::with_discount(double discount) const {
           size_, first_};
 }
 
+Family Family::slice(std::uint64_t offset, std::uint64_t count) const {
+  model::check_instances(offset, count, size_);
+  return {make_, count, first_ + offset};
+}
+
 Mdp Family::make(const Context& context, std::uint64_t offset, std::uint32_t count) const {
-  model::check_index("instance", offset, size_);
-  model::check_range("the number of instances", count, 1, size_ - offset);
+  model::check_instances(offset, count, size_);
   const std::uint64_t first = first_ + offset;
   const Mdp made = make_(context, first, count);
   if (made.instances() != count) {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/error.hpp>
 #include <rollcast/log.hpp>

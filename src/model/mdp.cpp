@@ -1,7 +1,7 @@
 #include <limits>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/detail/model_data.hpp>
 #include <rollcast/error.hpp>
@@ -53,8 +53,7 @@ Mdp Mdp::with_horizon(std::optional<std::uint32_t> horizon) const {
 }
 
 Mdp Mdp::with_discount(double discount) const {
-  const bool valid = discount >= 0 && discount <= 1;  // False for NaN.
-  if (!valid) throw InvalidArgument(fmt::format("the discount is {}; expected 0 to 1", discount));
+  model::check_chance("the discount", discount);
   Mdp changed = *this;
   changed.discount_ = discount;
   return changed;

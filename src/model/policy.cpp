@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/detail/model_data.hpp>
 #include <rollcast/error.hpp>
@@ -203,6 +203,15 @@ bool Policy::operator==(const Policy& other) const {
 }
 
 PolicyShape Policy::shape() const { return data_->shape; }
+
+Policy Policy::slice(std::uint32_t first, std::uint32_t count) const {
+  if (shape().instances == 1) return *this;
+  model::check_instances(first, count, shape().instances);
+  detail::RuleList list;
+  for (std::uint32_t table = first; table < first + count; ++table)
+    list.add_table(view(), table, shape().steps, data_->states);
+  return from_rules(std::move(list), {shape().steps, count, shape().observes});
+}
 
 std::vector<double> Policy::probabilities(const Mdp& mdp, std::uint32_t state, At at) const {
   check_shape(mdp, shape());

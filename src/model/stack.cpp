@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/detail/model_data.hpp>
 #include <rollcast/error.hpp>
@@ -101,8 +101,7 @@ Mdp Mdp::stack(std::span<const Mdp> models) {
 }
 
 Mdp Mdp::slice(std::uint32_t first, std::uint32_t count) const {
-  model::check_index("instance", first, instances());
-  model::check_range("the number of instances", count, 1, instances() - first);
+  model::check_instances(first, count, instances());
   if (count == instances()) return *this;
   detail::ModelLists lists;
   append(lists, *this, first, count);

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/core/random.hpp>
 #include <rollcast/error.hpp>

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cpu/parallel.hpp"
 #include "offline/fitted_values.hpp"

@@ -5,12 +5,13 @@
 #include <limits>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/error.hpp>
 
 #include "model/checks.hpp"
 #include "model/propensities.hpp"
+#include "simulate/curve.hpp"
 
 namespace rollcast::offline {
 namespace {
@@ -88,11 +89,8 @@ Sample::Sample(const Log& log, const Policy& policy)
 }
 
 OffPolicyEstimate mean_of(std::span<const double> values) {
-  const auto count = static_cast<double>(values.size());
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  return {mean, std::sqrt(squares / (count - 1) / count)};
+  const Summary summary = simulate::spread_of(values);
+  return {summary.mean, summary.standard_error};
 }
 
 }  // namespace rollcast::offline

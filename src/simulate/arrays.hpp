@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/buffer.hpp>
 #include <rollcast/context.hpp>

@@ -22,15 +22,21 @@ std::vector<std::uint32_t> even_checkpoints(std::uint32_t rounds, std::uint32_t 
 
 namespace simulate {
 
+constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
+
+Summary spread_of(std::span<const double> values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return {mean, count > 1 ? std::sqrt(squares / (count - 1) / count) : kUnknown};
+}
+
 Summary summarize(std::vector<double> values, std::span<const double> levels) {
-  constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
   std::erase_if(values, [](double value) { return std::isnan(value); });
   if (values.empty()) return {kUnknown, kUnknown, std::vector(levels.size(), kUnknown)};
   const auto count = static_cast<double>(values.size());
-  Summary summary{std::accumulate(values.begin(), values.end(), 0.0) / count};
-  double squares = 0;
-  for (const double value : values) squares += (value - summary.mean) * (value - summary.mean);
-  summary.standard_error = count > 1 ? std::sqrt(squares / (count - 1) / count) : kUnknown;
+  Summary summary = spread_of(values);
   for (const double level : levels) {
     const double place = level * (count - 1);
     const auto below = values.begin() + static_cast<std::ptrdiff_t>(place);

@@ -8,6 +8,9 @@
 
 namespace rollcast::simulate {
 
+/// The mean and its standard error.
+[[nodiscard]] Summary spread_of(std::span<const double> values);
+
 /// Of those `values` that are not NaN, with a quantile at each of `levels`.
 [[nodiscard]] Summary summarize(std::vector<double> values, std::span<const double> levels);
 

@@ -1,15 +1,8 @@
-#include <limits>
 #include <utility>
 
-#include <fmt/core.h>
-
-#include <rollcast/detail/model_data.hpp>
 #include <rollcast/detail/own_loop.hpp>
 #include <rollcast/environment.hpp>
 #include <rollcast/error.hpp>
-#include <rollcast/mdp_builder.hpp>
-
-#include "model/stand_in.hpp"
 
 namespace rollcast {
 
@@ -29,20 +22,6 @@ Environment Environment::with_horizon(std::optional<std::uint32_t> horizon) cons
 
 Environment Environment::with_discount(double discount) const {
   return {tables_.with_discount(discount), loop_};
-}
-
-Mdp detail::stand_in(std::int64_t cells, std::int64_t actions, std::int64_t horizon) {
-  const auto checked = [](const char* member, std::int64_t value, std::uint64_t most) {
-    if (value > 0 && std::cmp_less_equal(value, most)) return static_cast<std::uint32_t>(value);
-    throw InvalidArgument(
-        fmt::format("the environment's {} is {}; expected 1 to {}", member, value, most));
-  };
-  ModelInfo info;
-  info.shape.actions = checked("actions()", actions, kMaxRows);
-  info.shape.states = checked("cells()", cells, kMaxRows / info.shape.actions);
-  const std::uint32_t steps =
-      checked("horizon()", horizon, std::numeric_limits<std::uint32_t>::max());
-  return model::stand_in(std::move(info)).with_horizon(steps);
 }
 
 }  // namespace rollcast

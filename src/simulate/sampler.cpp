@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/detail/model_data.hpp>
 #include <rollcast/detail/query_launch.hpp>

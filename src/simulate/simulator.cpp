@@ -3,6 +3,7 @@
 #include <rollcast/simulate.hpp>
 
 #include "simulate/batch.hpp"
+#include "simulate/division.hpp"
 #include "simulate/packed_dynamics.hpp"
 
 namespace rollcast {
@@ -84,15 +85,28 @@ const Context& Simulator::context() const { return state_->batch.context(); }
 
 Rollout rollout(const Context& context, const Environment& environment, const Policy& policy,
                 const RolloutOptions& options) {
-  Simulator simulator(context, environment, policy,
-                      {options.envs, options.seed, options.first_replica}, options.steps);
-  std::optional<Trajectories> trajectories;
-  if (options.record) {
-    trajectories = simulator.record(options.steps);
-  } else {
-    simulator.run(options.steps);
-  }
-  return {simulator.statistics(), simulator.context().backend(), std::move(trajectories)};
+  const Ranks& ranks = context.ranks();
+  return ranks.together([&]() -> Rollout {
+    const Mdp& mdp = environment.tables();
+    simulate::check_shared_equally("environments", options.envs, kMaxEnvs * ranks.size(), mdp);
+    require_alike(ranks, mdp, policy);
+    simulate::require_alike(ranks, "set of options", [&] {
+      return model::Hash().add(options.envs, options.steps, options.seed, options.first_replica);
+    });
+    const auto division = simulate::Division::of(ranks, environment, options.envs);
+    const Portion& own = division.own();
+    Simulator simulator(context, division.part_of(environment), division.part_of(policy, mdp),
+                        {own.envs(), options.seed, options.first_replica + own.first_replica},
+                        options.steps);
+    std::optional<Trajectories> trajectories;
+    if (options.record && !own.spare) {
+      trajectories = simulator.record(options.steps);
+    } else {
+      simulator.run(options.steps);
+    }
+    return {division.sum(simulator.statistics()), simulator.context().backend(),
+            std::move(trajectories), own};
+  });
 }
 
 Rollout rollout(const Context& context, const Fused& fused, const RolloutOptions& options) {

@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/detail/step_launch.hpp>
 #include <rollcast/detail/stepper_work.hpp>

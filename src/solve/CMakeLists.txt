@@ -1,12 +1,8 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-
 target_sources(rollcast_host PRIVATE
   chain_values.cpp chain_visits.cpp decision_graph.cpp free_loops.cpp inflows.cpp labels.cpp
   linear_system.cpp mean_value.cpp observed.cpp occupancy.cpp packed.cpp packed_sweeper.cpp
   policy_iteration.cpp reachability.cpp request.cpp rough_length.cpp solve.cpp termination.cpp
   total_reward.cpp upper_bound.cpp values.cpp verdict.cpp)
-# Eigen is header-only and stays inside linear_system.cpp, so consumers never need it.
-target_link_libraries(rollcast_host PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
 
 if(TARGET rollcast_avx2)
   target_link_libraries(rollcast_avx2 PRIVATE OpenMP::OpenMP_CXX)

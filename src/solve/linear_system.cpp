@@ -1,5 +1,6 @@
 #include "solve/linear_system.hpp"
 
+#include <new>
 #include <optional>
 
 // Threads inside Eigen would make its sums depend on their number.
@@ -30,7 +31,9 @@ struct LinearSystem::Solvers {
   [[nodiscard]] Eigen::VectorXd solve(const Eigen::VectorXd& b) {
     if (!factors) {
       if (auto x = iterate(b)) return *std::move(x);
-      factors.emplace(matrix);
+      // Eigen catches a failed allocation, and tells of it only here.
+      if (factors.emplace(matrix).lastErrorMessage().starts_with("UNABLE TO"))
+        throw std::bad_alloc();
     }
     if (factors->info() != Eigen::Success) return Eigen::VectorXd::Zero(b.size());
     return factors->solve(b);

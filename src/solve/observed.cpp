@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/core/action_tables.hpp>
 #include <rollcast/mdp_builder.hpp>

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/core/occupancy_task.hpp>
 #include <rollcast/occupancy.hpp>

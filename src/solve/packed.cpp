@@ -10,10 +10,10 @@ std::uint32_t solve_packed(const Context& context, const core::ValueTask<core::B
   PackedRoom room(context, pace.threads);
 #ifdef ROLLCAST_X86_LOOPS
   if (cpu::instruction_set_of(*context.engine()) != "scalar") {
-    return cpu::avx2::solve_packed(task, instances, results, pace, room);
+    return avx2::solve_packed(task, instances, results, pace, room);
   }
 #endif
-  return cpu::scalar::solve_packed(task, instances, results, pace, room);
+  return scalar::solve_packed(task, instances, results, pace, room);
 }
 
 PackedRoom::PackedRoom(const Context& context, unsigned threads)

@@ -36,13 +36,11 @@ class PackedRoom {
 }  // namespace rollcast::exact
 
 // What it calls: with the vectors that every processor has, and with wider ones.
-namespace rollcast::cpu::scalar {
+namespace rollcast::exact::scalar {
 std::uint32_t solve_packed(const core::ValueTask<core::BestAction>& task, core::Range instances,
-                           core::Accuracy* results, const exact::Pace& pace,
-                           exact::PackedRoom& room);
+                           core::Accuracy* results, const Pace& pace, PackedRoom& room);
 }
-namespace rollcast::cpu::avx2 {
+namespace rollcast::exact::avx2 {
 std::uint32_t solve_packed(const core::ValueTask<core::BestAction>& task, core::Range instances,
-                           core::Accuracy* results, const exact::Pace& pace,
-                           exact::PackedRoom& room);
+                           core::Accuracy* results, const Pace& pace, PackedRoom& room);
 }

@@ -17,7 +17,7 @@
 #endif
 
 // Rows laid out so that a SIMD lane backs up a state. Built once for each width of vector.
-namespace rollcast::cpu::ROLLCAST_ISA {
+namespace rollcast::exact::ROLLCAST_ISA {
 
 #ifdef __AVX2__
 inline constexpr std::size_t kLanes = 4;
@@ -173,4 +173,4 @@ struct PackedRows {
   }
 };
 
-}  // namespace rollcast::cpu::ROLLCAST_ISA
+}  // namespace rollcast::exact::ROLLCAST_ISA

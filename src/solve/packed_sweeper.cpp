@@ -14,7 +14,7 @@
 #include "solve/packed.hpp"
 #include "solve/packed_rows.hpp"
 
-namespace rollcast::cpu::ROLLCAST_ISA {
+namespace rollcast::exact::ROLLCAST_ISA {
 namespace {
 
 using Task = core::ValueTask<core::BestAction>;
@@ -89,7 +89,7 @@ struct Switches {
 /// Makes the sweeps of core::TeamSweeper that track no errors, for one instance after another.
 class PackedSweeper {
  public:
-  PackedSweeper(const Task& task, unsigned threads, exact::PackedRoom& room)
+  PackedSweeper(const Task& task, unsigned threads, PackedRoom& room)
       : task_(task),
         threads_(threads),
         room_(&room),
@@ -381,7 +381,7 @@ class PackedSweeper {
 
   Task task_;
   unsigned threads_;
-  exact::PackedRoom* room_;
+  PackedRoom* room_;
   std::size_t groups_;
   std::size_t piece_ = 0;  ///< In groups.
   std::size_t actions_;
@@ -401,7 +401,7 @@ class PackedSweeper {
 }  // namespace
 
 std::uint32_t solve_packed(const Task& task, core::Range instances, core::Accuracy* results,
-                           const exact::Pace& pace, exact::PackedRoom& room) {
+                           const Pace& pace, PackedRoom& room) {
   // Tables that depend on the step are used once each, which does not repay packing them.
   if (task.model.steps > 1) return 0;
   if (task.objective.horizon > 0 && task.objective.horizon < kFewestSweeps) return 0;
@@ -419,4 +419,4 @@ std::uint32_t solve_packed(const Task& task, core::Range instances, core::Accura
   return instance - instances.begin;
 }
 
-}  // namespace rollcast::cpu::ROLLCAST_ISA
+}  // namespace rollcast::exact::ROLLCAST_ISA

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/detail/model_data.hpp>
 #include <rollcast/error.hpp>

@@ -1,3 +1,5 @@
+#include "solve/rough_length.hpp"
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>

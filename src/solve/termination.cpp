@@ -1,23 +1,12 @@
 #include "solve/termination.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/solve.hpp>
 
-#include "solve/decision_graph.hpp"
-#include "solve/observed.hpp"
 #include "solve/reachability.hpp"
 
 namespace rollcast::exact {
-
-void require_termination(const Mdp& mdp, const Policy& policy) {
-  if (mdp.horizon() || mdp.discount() < 1) return;
-  const Markov markov(mdp, policy);
-  for (std::uint32_t instance = 0; instance < mdp.instances(); ++instance) {
-    require_termination(markov.mdp, instance,
-                        find_endings(make_chain(markov.mdp, markov.policy, instance)));
-  }
-}
 
 void require_termination(const Mdp& mdp, std::uint32_t instance, const Endings& endings) {
   const core::ModelView model = mdp.view();

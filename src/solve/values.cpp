@@ -1,6 +1,6 @@
 #include <cstddef>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <rollcast/core/action_tables.hpp>
 #include <rollcast/error.hpp>

@@ -1,4 +1,4 @@
-"""The command line, as scripts use it. ROLLCAST names the program."""
+"""The command line, as scripts use it."""
 
 import csv
 import json
@@ -6,10 +6,11 @@ import math
 import os
 import resource
 import shutil
-import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+
+from program import limits_memory, results, run
 
 DATA = os.environ.get("ROLLCAST_DATA")
 COMMUTE = """state,action,next_state,probability,reward,terminal
@@ -17,17 +18,6 @@ home,walk,work,1,-3,1
 home,bus,work,0.5,-1,1
 home,bus,home,0.5,-1,0
 """
-
-
-def run(*arguments, **settings):
-    command = [os.environ["ROLLCAST"], *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False, **settings)
-
-
-def results(*arguments):
-    done = run(*arguments, "--json")
-    assert (done.returncode, done.stderr) == (0, ""), done.stderr
-    return json.loads(done.stdout)
 
 
 class Commands(unittest.TestCase):
@@ -255,6 +245,7 @@ class Commands(unittest.TestCase):
             results("convert", source, "--out", source := self.out.with_name(name))
         self.assertAlmostEqual(results("solve", source, "--discount", 0.9)["value"], 7.29)
 
+    @limits_memory
     def test_what_cannot_fit_is_refused_under_a_cap_on_memory(self):
         def cap():
             resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
@@ -338,7 +329,3 @@ class ReferenceModels(unittest.TestCase):
         seen = results("dagger", taxi, "--horizon", 200, "--rounds", 20, "--envs", 4096)
         self.assertLess(seen["rounds"][0]["value"], 0)
         self.assertAlmostEqual(seen["value"], 7.93, delta=0.01)
-
-
-if __name__ == "__main__":
-    unittest.main()

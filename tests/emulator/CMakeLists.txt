@@ -49,4 +49,5 @@ function(add_emulator_tests name sanitizers planted_bugs)
 endfunction()
 
 add_emulator_tests(asan address,undefined self_test/address_test.cpp)
+target_sources(rollcast_emulated_asan PRIVATE fault_test.cpp)
 add_emulator_tests(tsan thread self_test/thread_test.cpp)

@@ -5,7 +5,7 @@
 
 #include <rollcast/solve.hpp>
 
-#include "../../src/solve/termination.hpp"
+#include "../../src/solve/rough_length.hpp"
 #include "solve/models.hpp"
 
 namespace rollcast::test {

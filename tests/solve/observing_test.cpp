@@ -9,7 +9,7 @@
 #include <rollcast/occupancy.hpp>
 #include <rollcast/simulate.hpp>
 
-#include "../../src/solve/termination.hpp"
+#include "../../src/solve/rough_length.hpp"
 #include "solve/models.hpp"
 #include "support/errors.hpp"
 #include "support/models.hpp"

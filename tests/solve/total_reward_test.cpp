@@ -5,7 +5,7 @@
 
 #include <rollcast/solve.hpp>
 
-#include "../../src/solve/termination.hpp"
+#include "../../src/solve/rough_length.hpp"
 #include "solve/models.hpp"
 #include "support/errors.hpp"
 
@@ -150,11 +150,10 @@ TEST(Evaluate, RefusesOnlyEndlessEpisodesThatCanStart) {
   const Mdp mdp = MdpBuilder(2, 2).add(0, 0, finish(2)).add(0, 1, go(1)).add(1, 0, go(1)).build();
   const auto is_endless = testing::ThrowsMessage<EndlessEpisode>(testing::HasSubstr("state 0"));
   EXPECT_THAT([&] { return evaluated(mdp); }, is_endless);
-  EXPECT_THAT([&] { exact::require_termination(mdp, Policy::uniform()); }, is_endless);
-  EXPECT_NO_THROW(exact::require_termination(mdp.with_horizon(5), Policy::uniform()));
+  EXPECT_THAT([&] { return exact::rough_length(mdp, Policy::uniform()); }, is_endless);
 
   const Policy ending = Policy::deterministic(mdp, {0, 0});
-  EXPECT_NO_THROW(exact::require_termination(mdp, ending));
+  EXPECT_NEAR(exact::rough_length(mdp, ending), 1, 1e-9);
   EXPECT_EQ(evaluated(mdp, ending).value, 2);
   EXPECT_TRUE(std::isnan(evaluated(mdp, ending).of(1)));
 }

@@ -87,7 +87,10 @@ struct CudaSettings {
   unsigned block_size = 0;
 };
 
-/// Why this GPU cannot be used; empty if it can. A build without nvcc defines these two as well.
+/// The GPUs of a machine go to its ranks in turn. This one becomes the thread's current device, so
+/// that no other is started. A build without nvcc defines these three as well.
+[[nodiscard]] int take_cuda_device(unsigned local_rank);
+/// Why this GPU cannot be used; empty if it can.
 [[nodiscard]] std::string cuda_obstacle(int wanted);
 [[nodiscard]] std::shared_ptr<Engine> make_cuda_engine(const CudaSettings& settings);
 

@@ -23,10 +23,6 @@ void rollcast::detail::cuda_for_each(Engine& engine, std::uint32_t count, const 
   // Small blocks spread a small batch over every multiprocessor.
   const unsigned suited = count / 128 < device.multiprocessors ? cuda::kWarp : 128;
   const unsigned block = device.block_size > 0 ? device.block_size : suited;
-  cudaLaunchConfig_t config{};
-  config.gridDim = dim3((count - 1) / block + 1);
-  config.blockDim = dim3(block);
-  config.stream = device.stream;
-  cuda::check(cudaLaunchKernelEx(&config, cuda::for_each_kernel<Work>, work, count),
-              "launch a kernel");
+  cuda::enqueue(device, "launch a kernel", cuda::for_each_kernel<Work>,
+                {(count - 1) / block + 1, block}, work, count);
 }

@@ -22,7 +22,9 @@ namespace rollcast {
 /// episodes are numbered as they begin.
 class LogWriter {
  public:
-  explicit LogWriter(const std::filesystem::path& path, std::uint64_t instances = 1);
+  /// A rank gives its `portion`, and its episodes and environments get numbers that no other has.
+  explicit LogWriter(const std::filesystem::path& path, std::uint64_t instances = 1,
+                     const Portion& portion = {});
   /// Also calls `begin`.
   LogWriter(const std::filesystem::path& path, Mdp mdp, Policy policy);
   LogWriter(LogWriter&&) noexcept;

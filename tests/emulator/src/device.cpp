@@ -7,6 +7,7 @@
 
 #include <cuda_runtime.h>
 
+#include "emulator/faults.hpp"
 #include "errors.hpp"
 #include "grid.hpp"
 #include "memory.hpp"
@@ -26,6 +27,14 @@ constexpr unsigned kMaxGridSize = std::numeric_limits<int>::max();
 constexpr int kDefaultSharedBytes = 48 * 1024;
 constexpr int kMaxSharedBytes = 227 * 1024;
 
+constexpr int kNever = std::numeric_limits<int>::max();
+int launch_count = 0;
+int sound_launches = kNever;
+
+cudaError_t check_sound() {
+  return launch_count > sound_launches ? fail(cudaErrorIllegalAddress) : cudaSuccess;
+}
+
 int& shared_bytes_allowed(const void* kernel) {
   static std::map<const void*, int> allowed;
   return allowed.try_emplace(kernel, kDefaultSharedBytes).first->second;
@@ -38,6 +47,10 @@ cudaError_t check_device(int device) {
 bool is_line(dim3 shape) { return shape.y == 1 && shape.z == 1; }
 
 }  // namespace
+
+int emulator::launches() { return launch_count; }
+emulator::Fault::Fault(int sound) { sound_launches = launch_count + sound; }
+emulator::Fault::~Fault() { sound_launches = kNever; }
 
 cudaError_t cudaGetDeviceCount(int* count) {
   *count = 1;
@@ -71,9 +84,9 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) { return cudaSuccess; }
+cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) { return check_sound(); }
 
-cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }
+cudaError_t cudaDeviceSynchronize() { return check_sound(); }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
   *event = new CUevent_st;
@@ -111,6 +124,8 @@ cudaError_t emulator::launch(const cudaLaunchConfig_t& config, const void* kerne
   if (std::cmp_greater(config.dynamicSmemBytes, shared_bytes_allowed(kernel))) {
     return fail(cudaErrorInvalidValue);
   }
+  if (const cudaError_t status = check_sound(); status != cudaSuccess) return status;
+  ++launch_count;
   const DeviceAccess access;
   run_grid(config, thread_body);
   return cudaSuccess;

@@ -10,6 +10,7 @@
 
 #include <cuda_runtime.h>
 
+#include "emulator/faults.hpp"
 #include "errors.hpp"
 #include "sanitizers.hpp"
 
@@ -68,6 +69,12 @@ Memory allocate_junk(std::size_t bytes) {
   if (posix_memalign(&memory, kAlignment, bytes) != 0) die("the host is out of memory");
   return Memory(static_cast<std::byte*>(std::memset(memory, kJunk, bytes)));
 }
+
+MemoryLimit::MemoryLimit(std::size_t bytes) : taken_(bytes_left() - bytes) {
+  bytes_in_use += taken_;
+}
+MemoryLimit::~MemoryLimit() { bytes_in_use -= taken_; }
+std::size_t MemoryLimit::bytes_left() { return kDeviceBytes - bytes_in_use; }
 
 DeviceAccess::DeviceAccess() {
   if (open_accesses++ == 0) mark_all(__asan_unpoison_memory_region);

@@ -1,0 +1,27 @@
+#include <cstdlib>
+
+#include <rollcast/mpi.hpp>
+
+#include "world.hpp"
+
+namespace rollcast::cli {
+
+void World::join() {
+  // Open MPI's mpirun sets both, and Slurm's srun the second.
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes the environment.
+  if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr && std::getenv("PMIX_RANK") == nullptr) return;
+  int granted = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted);
+  ranks_ = mpi_ranks(MPI_COMM_WORLD);
+}
+
+World::~World() {
+  int started = 0;
+  MPI_Initialized(&started);
+  if (started == 0) return;
+  // A launcher ends every rank once one fails, so none leaves before rank 0 has said why.
+  MPI_Barrier(MPI_COMM_WORLD);
+  MPI_Finalize();
+}
+
+}  // namespace rollcast::cli

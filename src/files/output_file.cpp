@@ -1,0 +1,151 @@
+#include "files/output_file.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <mutex>
+#include <random>
+#include <set>
+#include <system_error>
+#include <utility>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <rollcast/error.hpp>
+#include <rollcast/io/unfinished.hpp>
+
+#include "files/cells.hpp"
+#include "files/place.hpp"
+
+namespace rollcast::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The temporary files of the whole process.
+struct Unfinished {
+  std::mutex guard;
+  std::set<const fs::path*> paths;
+};
+
+Unfinished& unfinished() {
+  static auto& all = *new Unfinished;  // Never destroyed, since a signal may come during exit.
+  return all;
+}
+
+bool names_a_descriptor(const fs::path& path) {
+  std::error_code ignored;
+  return fs::equivalent(path.parent_path(), "/dev/fd", ignored);
+}
+
+/// Unlike fs::canonical, this follows a link to a file that does not exist yet.
+fs::path follow_links(fs::path path) {
+  constexpr int kMostLinks = 40;
+  for (int i = 0; i < kMostLinks && !names_a_descriptor(path); ++i) {
+    std::error_code not_a_link;
+    const fs::path next = fs::read_symlink(path, not_a_link);
+    if (not_a_link) break;
+    path = path.parent_path() / next;
+  }
+  return path;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(follow_links(path_)) {
+  if (path_.empty()) throw InvalidArgument("the name of the file to write is empty");
+  descriptor_ = open_target();
+  if (descriptor_ < 0) {
+    Place{&path_}.refuse("cannot be written: " + std::generic_category().message(errno));
+  }
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  const std::scoped_lock lock(unfinished().guard);
+  if (unfinished().paths.erase(&temporary_) > 0) ::unlink(temporary_.c_str());
+}
+
+int OutputFile::open_target() {
+  if (names_a_descriptor(target_)) {
+    // A copy shares the offset, so `> file` and `>> file` keep what else is written there.
+    const auto number = parse_integer(target_.filename().string()).value_or(-1);
+    return ::fcntl(std::in_range<int>(number) ? static_cast<int>(number) : -1, F_DUPFD_CLOEXEC, 0);
+  }
+  struct stat old{};
+  if (::stat(target_.c_str(), &old) != 0) return errno == ENOENT ? open_temporary() : -1;
+  if (!S_ISREG(old.st_mode)) return ::open(target_.c_str(), O_WRONLY | O_CLOEXEC);
+
+  // Renaming would get around a file's being read-only, and would lose its permissions.
+  if (::access(target_.c_str(), W_OK) != 0) return -1;
+  const int descriptor = open_temporary();
+  if (descriptor >= 0) ::fchmod(descriptor, old.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+  return descriptor;
+}
+
+int OutputFile::open_temporary() {
+  std::random_device random;
+  temporary_ = target_.parent_path() / fmt::format(".rollcast-{:08x}{:08x}", random(), random());
+  constexpr mode_t kModeBeforeUmask = 0666;
+  const std::scoped_lock lock(unfinished().guard);
+  const auto entry = unfinished().paths.insert(&temporary_).first;
+  const int descriptor =
+      ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kModeBeforeUmask);
+  if (descriptor < 0) unfinished().paths.erase(entry);
+  return descriptor;
+}
+
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail();
+    if (written > 0) bytes.remove_prefix(written);
+  }
+}
+
+void OutputFile::commit() {
+  // Some file systems report a full disk only now.
+  if (!temporary_.empty() && ::fsync(descriptor_) != 0) fail();
+  if (::close(std::exchange(descriptor_, -1)) != 0) fail();
+  const std::scoped_lock lock(unfinished().guard);
+  if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+  unfinished().paths.erase(&temporary_);
+  temporary_.clear();
+}
+
+std::int64_t OutputFile::seek(std::int64_t offset, int whence) {
+  const off_t position = ::lseek(descriptor_, offset, whence);
+  if (position < 0) fail();
+  return position;
+}
+
+Stream OutputFile::open_scratch() {
+  const std::string name = temporary_.string() + "-scratch";
+  Stream scratch(std::fopen(name.c_str(), "w+xe"));
+  if (!scratch || ::unlink(name.c_str()) != 0) fail();
+  constexpr std::size_t kBufferBytes = 1U << 17;
+  std::vector<char>& buffer = scratch.get_deleter().buffer;
+  buffer.resize(kBufferBytes);
+  std::setvbuf(scratch.get(), buffer.data(), _IOFBF, buffer.size());
+  return scratch;
+}
+
+void OutputFile::fail() {
+  const std::string cause = std::generic_category().message(errno);
+  if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
+  throw Error(fmt::format("{}: writing failed: {}", path_.string(), cause));
+}
+
+void check_writable(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_other(path, ignored)) static_cast<void>(OutputFile(path));
+}
+
+}  // namespace rollcast::io
+
+void rollcast::abandon_unfinished_files() {
+  io::unfinished().guard.lock();
+  for (const std::filesystem::path* path : io::unfinished().paths) ::unlink(path->c_str());
+}

@@ -1,0 +1,2 @@
+target_sources(rollcast_host PRIVATE
+  parameters.cpp)

@@ -1,0 +1,22 @@
+# Fails if a folder of src/ includes a header of one that comes after it in LAYERS, or the core
+# includes anything else of rollcast's.
+function(refuse_includes folder pattern)
+  file(GLOB_RECURSE files ${ROOT}/${folder}/*pp)
+  if(NOT files)
+    message(SEND_ERROR "${folder} has no code")
+  endif()
+  foreach(file ${files})
+    file(STRINGS ${file} lines REGEX "^#include ${pattern}")
+    if(lines)
+      message(SEND_ERROR "${file} reaches upwards: ${lines}")
+    endif()
+  endforeach()
+endfunction()
+
+refuse_includes(include/rollcast/core "<rollcast/([a-z_]+\\.|detail|extend|io)")
+list(APPEND LAYERS cli)
+foreach(layer ${LAYERS})
+  list(POP_FRONT LAYERS)
+  list(JOIN LAYERS | later)
+  refuse_includes(src/${layer} "\"(${later})/")
+endforeach()
