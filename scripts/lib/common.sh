@@ -30,15 +30,24 @@ install_packages() {
     apt-get install -qq --no-install-recommends "${missing[@]}"
 }
 
+# shellcheck source=scripts/lib/toolchain.sh
+source scripts/lib/toolchain.sh
+
 install_build_packages() {
-  install_packages ninja-build pkg-config libfmt-dev libhwy-dev libeigen3-dev \
-    libcli11-dev nlohmann-json3-dev libcsv-dev libutf8proc-dev libzip-dev libboost-dev \
-    tao-pegtl-dev
+  install_packages ninja-build libfmt-dev libhwy-dev libeigen3-dev \
+    libcli11-dev nlohmann-json3-dev libcsv-dev libutf8proc-dev libzip-dev tao-pegtl-dev
+  use_toolchain
 }
 
 install_test_packages() {
   install_build_packages
-  install_packages libgtest-dev libgmock-dev libbenchmark-dev librandom123-dev python3-dev python3-venv
+  install_packages libgtest-dev libgmock-dev libbenchmark-dev librandom123-dev python3-dev \
+    python3-venv libopenmpi-dev openmpi-bin
+}
+
+install_sanitizer_packages() {
+  install_test_packages
+  install_packages clang-22 libclang-rt-22-dev libomp-22-dev
 }
 
 # Configures a preset with the Python package, for an interpreter that has what its tests need.
