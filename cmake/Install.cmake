@@ -12,7 +12,7 @@ if(ROLLCAST_CLI)
 endif()
 install(DIRECTORY include/rollcast TYPE INCLUDE)
 install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
 
 set(system_libraries ${ROLLCAST_LIBRARIES})
 list(REMOVE_ITEM system_libraries ${ROLLCAST_FETCHED})

@@ -4,8 +4,9 @@ target_include_directories(rollcast_host PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(rollcast_host
   PUBLIC rollcast_settings ${ROLLCAST_LIBRARIES} OpenMP::OpenMP_CXX
   PRIVATE Eigen3::Eigen taocpp::pegtl)
-# Not fmt: precompiled, its pragmas would break unoptimised builds.
-target_precompile_headers(rollcast_host PRIVATE ${ROLLCAST_PRECOMPILED_HEADERS})
+# Precompiled, fmt's pragmas would break unoptimised builds.
+target_precompile_headers(rollcast_host PRIVATE
+  ${ROLLCAST_PRECOMPILED_HEADERS} "$<$<CONFIG:Release>:<fmt/format.h$<ANGLE-R>>")
 
 add_library(rollcast_static STATIC $<TARGET_OBJECTS:rollcast_host>)
 target_link_libraries(rollcast_static PRIVATE

@@ -16,6 +16,12 @@ class InvalidArgument : public Error {
   using Error::Error;
 };
 
+/// With neither horizon nor discount, a policy may keep an episode going for ever.
+class EndlessEpisode : public InvalidArgument {
+ public:
+  using InvalidArgument::InvalidArgument;
+};
+
 /// Labelling a round would pass the cap on queries.
 class OutOfQueries : public InvalidArgument {
  public:

@@ -28,7 +28,7 @@ class MpiNetwork final : public Network {
     MPI_Comm machine{};
     MPI_Comm_split_type(all_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     seat_ = {ask(MPI_Comm_rank, all_), ask(MPI_Comm_size, all_), ask(MPI_Comm_rank, machine),
-             count_sharing_cores(machine)};
+             ask(MPI_Comm_size, machine), count_sharing_cores(machine)};
     MPI_Comm_free(&machine);
   }
 

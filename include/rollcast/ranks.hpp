@@ -45,6 +45,7 @@ class Ranks {
   [[nodiscard]] unsigned size() const;
   /// Its number among the ranks on its machine.
   [[nodiscard]] unsigned local_rank() const;
+  [[nodiscard]] unsigned local_size() const;
   /// The ranks that may run on its cores, itself included.
   [[nodiscard]] unsigned sharing_cores() const;
 
@@ -55,11 +56,12 @@ class Ranks {
   [[nodiscard]] Portion portion(std::uint64_t instances, std::uint64_t replicas) const;
 
   /// This rank's own file: `log.csv` becomes `log.1-of-3.csv`, unless there is one rank.
-  /// @throws InvalidArgument for a pipe or a device.
+  /// @throws InvalidArgument for a folder, a pipe or a device.
   [[nodiscard]] std::filesystem::path own_file(const std::filesystem::path& path) const;
 
   /// Collective. Returns what `work` does. If it throws on any rank, the others stop at their next
-  /// launch or collective call, and all throw. `work` must let those errors pass as they are.
+  /// launch or collective call, and all throw: rollcast's errors as their own type, and any other
+  /// as an Error where it did not arise. `work` must let those pass as they are.
   template <class Work>
   auto together(const Work& work) const {
     if (size() == 1) return work();

@@ -13,12 +13,6 @@ namespace rollcast {
 /// The most instances x horizon x states that an exact answer holds values for.
 inline constexpr std::uint64_t kMaxHorizonValues = 1U << 28;
 
-/// With neither horizon nor discount, a policy may keep an episode going for ever.
-class EndlessEpisode : public InvalidArgument {
- public:
-  using InvalidArgument::InvalidArgument;
-};
-
 struct SolveOptions {
   /// The largest error to accept in a value; relative to that value, above 1.
   double tolerance = 1e-9;

@@ -31,7 +31,7 @@ fetch_gcc() {
   local name system target
   system=$(uname -m)-linux-gnu
   target=$(uname -m)-conda-linux-gnu
-  ln -sfn "gcc/$target/lib" "$toolchain/lib"
+  ln -sfn gcc/lib "$toolchain/lib"
   # It builds against the system's libraries, which Debian keeps in folders that it does not know.
   for name in cc c++; do
     printf '#!/usr/bin/env bash\nexec %s"$@"\n' "$(printf '%q ' "$toolchain/gcc/bin/$target-$name" \

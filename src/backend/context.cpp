@@ -10,6 +10,7 @@
 #include <rollcast/error.hpp>
 
 #include "cpu/host_engine.hpp"
+#include "cpu/host_memory.hpp"
 
 namespace rollcast {
 namespace {
@@ -115,12 +116,14 @@ Context Context::for_work(double steps, double envs) const {
 }
 
 void Context::require_memory(double bytes, std::string_view what) const {
-  const auto size = static_cast<double>(engine_->memory_size());
-  if (bytes > size) {
-    throw InvalidArgument(fmt::format("{} would take {:.2f} GB, and the {} {:.2f} GB", what,
-                                      bytes / 1e9, engine_->device() ? "GPU has" : "machine allows",
-                                      size / 1e9));
-  }
+  // While the ranks work together, those of a machine share its memory.
+  const unsigned sharers = ranks().listening() && !engine_->device() ? ranks().local_size() : 1;
+  const auto size =
+      static_cast<double>(sharers > 1 ? cpu::host_memory_size(sharers) : engine_->memory_size());
+  if (bytes <= size) return;
+  throw InvalidArgument(fmt::format("{} would take {:.2f} GB, and the {} {:.2f} GB{}", what,
+                                    bytes / 1e9, engine_->device() ? "GPU has" : "machine allows",
+                                    size / 1e9, sharers > 1 ? " for each of its ranks" : ""));
 }
 
 void Context::synchronize() const { engine_->synchronize(); }

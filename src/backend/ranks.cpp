@@ -20,7 +20,7 @@ namespace {
 using Block = detail::Network::Block;
 
 /// In rising order of gravity. All ranks throw the gravest, so that all are caught alike.
-enum class Fault : std::uint8_t { kNone, kOutOfQueries, kBadInput, kOther };
+enum class Fault : std::uint8_t { kNone, kOutOfQueries, kEndless, kBadInput, kOther };
 
 /// What each rank says whenever they meet.
 struct Notice {
@@ -39,6 +39,8 @@ Notice notice_of(const std::exception_ptr& error) {
     std::rethrow_exception(error);
   } catch (const OutOfQueries& refusal) {
     return notice(Fault::kOutOfQueries, refusal.what());
+  } catch (const EndlessEpisode& refusal) {
+    return notice(Fault::kEndless, refusal.what());
   } catch (const InvalidArgument& refusal) {
     return notice(Fault::kBadInput, refusal.what());
   } catch (const std::bad_alloc&) {
@@ -53,6 +55,7 @@ Notice notice_of(const std::exception_ptr& error) {
 std::exception_ptr error_of(const Notice& notice, std::size_t rank) {
   const std::string message = fmt::format("rank {}: {}", rank, notice.message.data());
   if (notice.fault == Fault::kOutOfQueries) return std::make_exception_ptr(OutOfQueries(message));
+  if (notice.fault == Fault::kEndless) return std::make_exception_ptr(EndlessEpisode(message));
   if (notice.fault == Fault::kBadInput) return std::make_exception_ptr(InvalidArgument(message));
   return std::make_exception_ptr(Error(message));
 }
@@ -151,6 +154,7 @@ Ranks::Ranks(std::unique_ptr<detail::Network> network)
 unsigned Ranks::rank() const { return alone_ ? 0 : link_->seat().rank; }
 unsigned Ranks::size() const { return alone_ ? 1 : link_->seat().size; }
 unsigned Ranks::local_rank() const { return link_ ? link_->seat().local_rank : 0; }
+unsigned Ranks::local_size() const { return link_ ? link_->seat().local_size : 1; }
 unsigned Ranks::sharing_cores() const { return link_ ? link_->seat().sharing_cores : 1; }
 
 Ranks Ranks::alone() const {
@@ -191,12 +195,15 @@ Portion Ranks::portion(std::uint64_t instances, std::uint64_t replicas) const {
 std::filesystem::path Ranks::own_file(const std::filesystem::path& path) const {
   if (alone_) return path;
   std::error_code missing;
-  if (std::filesystem::is_other(path, missing) || path.parent_path() == "/dev") {
-    throw InvalidArgument(
-        fmt::format("{} is a pipe or a device; expected a name that each rank can make a file from",
-                    path.string()));
+  if (std::filesystem::is_other(path, missing) || std::filesystem::is_directory(path, missing) ||
+      !path.has_filename() || path.parent_path() == "/dev") {
+    throw InvalidArgument(fmt::format(
+        "{} is a folder, a pipe or a device; expected a name that each rank can make a file from",
+        path.string()));
   }
-  return path.parent_path() / fmt::format("{}.{}-of-{}{}", path.stem().string(), rank(), size(),
+  // Without an extension, a dot would make one.
+  return path.parent_path() / fmt::format("{}{}{}-of-{}{}", path.stem().string(),
+                                          path.has_extension() ? '.' : '-', rank(), size(),
                                           path.extension().string());
 }
 

@@ -1,6 +1,6 @@
 add_executable(rollcast_cli
   arguments.cpp bandit.cpp commands.cpp imitate.cpp job.cpp learn.cpp main.cpp offline.cpp
-  report.cpp signals.cpp simulate.cpp)
+  one_job.cpp report.cpp signals.cpp simulate.cpp)
 set_target_properties(rollcast_cli PROPERTIES OUTPUT_NAME rollcast)
 target_compile_definitions(rollcast_cli PRIVATE ROLLCAST_VERSION="${PROJECT_VERSION}")
 # The work is in the library; optimising the front end further only lengthens the build.

@@ -52,9 +52,11 @@ Report run_bandit(const Arguments& given) {
     results.push_back(
         {names[i], watch.time([&] { return play(context, bandit, agents[i], options); })});
   }
-  if (!given.out.empty() && given.leads()) save_curves(given.out, results);
-  if (const auto& history = results.front().result.history)
-    save_history(history_file, bandit, *history);
+  commit_together(given.ranks(), [&] {
+    if (!given.out.empty() && given.leads()) save_curves(given.out, results);
+    if (const auto& history = results.front().result.history)
+      save_history(history_file, bandit, *history);
+  });
 
   Report report{.fields = {{"arms", bandit.arms}, {"runs", own.runs}, {"rounds", own.rounds}}};
   for (const auto& [name, result] : results) {

@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <map>
 #include <optional>
-#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -16,6 +15,7 @@
 #include "job.hpp"
 #include "learn.hpp"
 #include "offline.hpp"
+#include "one_job.hpp"
 #include "simulate.hpp"
 
 namespace rollcast::cli {
@@ -83,22 +83,10 @@ Report run_solve(const Job& job) {
   return report;
 }
 
-/// The others would only repeat what rank 0 does.
-void check_spreads(const Arguments& given) {
-  const std::set<std::string_view> spread{"rollout", "evaluate", "clone",
-                                          "dagger",  "bandit",   "learn"};
-  const bool from_file =
-      given.command == "clone" && (given.model.empty() || !given.imitation.from.empty());
-  if (given.ranks().size() == 1 || (spread.contains(given.command) && !from_file)) return;
-  throw InvalidArgument(
-      fmt::format("{}{} does not spread over ranks; expected one rank, or one of {}", given.command,
-                  from_file ? " from a file" : "", fmt::join(spread, ", ")));
-}
-
 }  // namespace
 
 Report run_command(const Arguments& arguments) {
-  check_spreads(arguments);
+  check_one_job(arguments);
   if (arguments.command == "info" && arguments.model.empty()) return list_what_exists();
   if (arguments.command == "bandit") return run_bandit(arguments);
   if (arguments.command == "ope") return run_ope(arguments);

@@ -57,9 +57,11 @@ Json fields_of(const Diagnostics& found) {
 /// Writes the files, and reports `own` fields before those that both commands have.
 Report conclude(const Job& job, const Mdp& mdp, const DaggerResult& result, const Json& own) {
   const Arguments& given = job.arguments;
-  if (!given.out.empty() && given.leads()) save_policy(given.out, mdp, result.policy);
-  if (!given.imitation.data.empty() && given.leads())
-    save_data_set(given.imitation.data, mdp, result.data);
+  commit_together(given.ranks(), [&] {
+    if (!given.out.empty() && given.leads()) save_policy(given.out, mdp, result.policy);
+    if (!given.imitation.data.empty() && given.leads())
+      save_data_set(given.imitation.data, mdp, result.data);
+  });
   Report report = job.report({{"expert_value", result.expert_value}, {"value", result.value}});
   if (result.policies.size() > 1) report.fields["standard_error"] = result.standard_error;
   report.fields["gap"] = result.expert_value - result.value;

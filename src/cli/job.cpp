@@ -76,10 +76,7 @@ Job::Job(const Arguments& given)
     first = as_asked(first, given);
   }
   model.family = instances() == 1 ? Family(first) : as_asked(model.family, given);
-  if (context.ranks().size() == 1) return;
-  // Each rank has read its own machine's files.
-  require_alike(context.ranks(), first,
-                policy(given.policy == "optimal" ? "uniform" : given.policy, context, first));
+  require_alike(context.ranks(), first);
 }
 
 void Job::for_each_chunk(std::uint64_t envs, std::uint64_t steps, const Visit& visit) const {

@@ -71,10 +71,12 @@ Report run_learn(const Job& job) {
         {names[i], watch.time([&] { return learn(job.context, mdp, agents[i], options); })});
   }
   const LearnResult& first = results.front().result;
-  if (!given.out.empty() && given.leads()) save_curves(given.out, results);
-  if (first.history) save_history(history_file, mdp, *first.history);
-  if (!given.learn.save_policy.empty() && given.leads())
-    save_policy(given.learn.save_policy, job.first, first.policies.front());
+  commit_together(given.ranks(), [&] {
+    if (!given.out.empty() && given.leads()) save_curves(given.out, results);
+    if (first.history) save_history(history_file, mdp, *first.history);
+    if (!given.learn.save_policy.empty() && given.leads())
+      save_policy(given.learn.save_policy, job.first, first.policies.front());
+  });
 
   const bool may_be_endless = !mdp.horizon() && mdp.discount() == 1;
   Report report = job.report({{"runs", options.runs}, {"optimal_value", first.optimal_value}});

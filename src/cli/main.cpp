@@ -67,6 +67,7 @@ int main(int argc, char** argv) {
     // Every rank has the same error. std::print would throw if standard error is closed.
     // NOLINTNEXTLINE(modernize-use-std-print)
     if (world.ranks().rank() == 0) std::fprintf(stderr, "rollcast: %s\n", message);
+    cli::keep_status_on_signals(status);
     return status;
   };
   try {

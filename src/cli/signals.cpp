@@ -1,7 +1,9 @@
 #include "signals.hpp"
 
+#include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <thread>
 
 #include <pthread.h>
@@ -9,6 +11,13 @@
 #include <rollcast/io/unfinished.hpp>
 
 namespace rollcast::cli {
+namespace {
+
+std::atomic<int> kept_status = 0;
+
+}  // namespace
+
+void keep_status_on_signals(int status) { kept_status = status; }
 
 void stop_cleanly_on_signals() {
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on a file's size is then reported as a full disk is.
@@ -26,6 +35,7 @@ void stop_cleanly_on_signals() {
     int stop = 0;
     sigwait(&stops, &stop);
     abandon_unfinished_files();
+    if (kept_status != 0) std::_Exit(kept_status);
     std::fputs("rollcast: interrupted; unfinished files were discarded\n", stderr);
     // Ending by the signal also stops a shell's loop.
     pthread_sigmask(SIG_UNBLOCK, &stops, nullptr);

@@ -116,8 +116,10 @@ Report run_rollout(const Job& job) {
     });
     backend = simulator.context().backend();
   });
-  seen = combined(ranks, seen);  // So no rank keeps its log if another has failed by now.
-  if (log) log->commit();
+  seen = combined(ranks, seen);
+  commit_together(ranks, [&] {
+    if (log) log->commit();
+  });
 
   Report report = job.report({{"steps", seen.steps},
                               {"episodes", seen.episodes},

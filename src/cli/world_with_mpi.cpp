@@ -1,5 +1,3 @@
-#include <cstdlib>
-
 #include <rollcast/mpi.hpp>
 
 #include "world.hpp"
@@ -7,9 +5,7 @@
 namespace rollcast::cli {
 
 void World::join() {
-  // Open MPI's mpirun sets both, and Slurm's srun the second.
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes the environment.
-  if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr && std::getenv("PMIX_RANK") == nullptr) return;
+  if (!launched_with_others()) return;
   int granted = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted);
   ranks_ = mpi_ranks(MPI_COMM_WORLD);

@@ -1,6 +1,3 @@
-#include <cstdlib>
-#include <string_view>
-
 #include <rollcast/error.hpp>
 
 #include "world.hpp"
@@ -8,11 +5,10 @@
 namespace rollcast::cli {
 
 void World::join() {
-  const char* size = std::getenv("OMPI_COMM_WORLD_SIZE");
-  if (size == nullptr || std::string_view(size) == "1") return;
+  if (!launched_with_others()) return;
   throw InvalidArgument(
-      "this build has no MPI, so each rank would do the whole job; expected one rank, or a build "
-      "made where Open MPI is installed");
+      "this build has no MPI; expected one made where Open MPI is installed, or ROLLCAST_MPI=0 for "
+      "a job on each rank");
 }
 
 World::~World() = default;

@@ -26,9 +26,9 @@ std::size_t installed_memory() {
 
 }  // namespace
 
-std::size_t host_memory_size() {
+std::size_t host_memory_size(unsigned sharers) {
   static const std::size_t installed = installed_memory();
-  std::size_t size = installed;
+  std::size_t size = installed / sharers;
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA, RLIMIT_RSS}) {
     if (rlimit limit{}; getrlimit(resource, &limit) == 0)
       size = std::min<std::size_t>(size, limit.rlim_cur);

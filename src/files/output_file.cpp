@@ -2,19 +2,14 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <mutex>
-#include <random>
-#include <set>
 #include <system_error>
 #include <utility>
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <rollcast/error.hpp>
-#include <rollcast/io/unfinished.hpp>
 
 #include "files/cells.hpp"
 #include "files/place.hpp"
@@ -23,17 +18,6 @@ namespace rollcast::io {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The temporary files of the whole process.
-struct Unfinished {
-  std::mutex guard;
-  std::set<const fs::path*> paths;
-};
-
-Unfinished& unfinished() {
-  static auto& all = *new Unfinished;  // Never destroyed, since a signal may come during exit.
-  return all;
-}
 
 bool names_a_descriptor(const fs::path& path) {
   std::error_code ignored;
@@ -64,8 +48,6 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)), target_(follow_l
 
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
-  const std::scoped_lock lock(unfinished().guard);
-  if (unfinished().paths.erase(&temporary_) > 0) ::unlink(temporary_.c_str());
 }
 
 int OutputFile::open_target() {
@@ -75,26 +57,19 @@ int OutputFile::open_target() {
     return ::fcntl(std::in_range<int>(number) ? static_cast<int>(number) : -1, F_DUPFD_CLOEXEC, 0);
   }
   struct stat old{};
-  if (::stat(target_.c_str(), &old) != 0) return errno == ENOENT ? open_temporary() : -1;
+  if (::stat(target_.c_str(), &old) != 0) return errno == ENOENT ? open_draft() : -1;
   if (!S_ISREG(old.st_mode)) return ::open(target_.c_str(), O_WRONLY | O_CLOEXEC);
 
   // Renaming would get around a file's being read-only, and would lose its permissions.
   if (::access(target_.c_str(), W_OK) != 0) return -1;
-  const int descriptor = open_temporary();
+  const int descriptor = open_draft();
   if (descriptor >= 0) ::fchmod(descriptor, old.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
   return descriptor;
 }
 
-int OutputFile::open_temporary() {
-  std::random_device random;
-  temporary_ = target_.parent_path() / fmt::format(".rollcast-{:08x}{:08x}", random(), random());
-  constexpr mode_t kModeBeforeUmask = 0666;
-  const std::scoped_lock lock(unfinished().guard);
-  const auto entry = unfinished().paths.insert(&temporary_).first;
-  const int descriptor =
-      ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kModeBeforeUmask);
-  if (descriptor < 0) unfinished().paths.erase(entry);
-  return descriptor;
+int OutputFile::open_draft() {
+  draft_ = std::make_unique<Draft>(target_, path_);
+  return draft_->create();
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -107,12 +82,9 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::commit() {
   // Some file systems report a full disk only now.
-  if (!temporary_.empty() && ::fsync(descriptor_) != 0) fail();
+  if (draft_ && ::fsync(descriptor_) != 0) fail();
   if (::close(std::exchange(descriptor_, -1)) != 0) fail();
-  const std::scoped_lock lock(unfinished().guard);
-  if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
-  unfinished().paths.erase(&temporary_);
-  temporary_.clear();
+  if (draft_) publish(std::move(draft_));
 }
 
 std::int64_t OutputFile::seek(std::int64_t offset, int whence) {
@@ -122,7 +94,7 @@ std::int64_t OutputFile::seek(std::int64_t offset, int whence) {
 }
 
 Stream OutputFile::open_scratch() {
-  const std::string name = temporary_.string() + "-scratch";
+  const std::string name = draft_->path().string() + "-scratch";
   Stream scratch(std::fopen(name.c_str(), "w+xe"));
   if (!scratch || ::unlink(name.c_str()) != 0) fail();
   constexpr std::size_t kBufferBytes = 1U << 17;
@@ -133,9 +105,9 @@ Stream OutputFile::open_scratch() {
 }
 
 void OutputFile::fail() {
-  const std::string cause = std::generic_category().message(errno);
+  const int cause = errno;
   if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
-  throw Error(fmt::format("{}: writing failed: {}", path_.string(), cause));
+  fail_to_write(path_, cause);
 }
 
 void check_writable(const std::filesystem::path& path) {
@@ -144,8 +116,3 @@ void check_writable(const std::filesystem::path& path) {
 }
 
 }  // namespace rollcast::io
-
-void rollcast::abandon_unfinished_files() {
-  io::unfinished().guard.lock();
-  for (const std::filesystem::path* path : io::unfinished().paths) ::unlink(path->c_str());
-}

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "files/draft.hpp"
+
 namespace rollcast::io {
 
 struct CloseStream {
@@ -31,7 +33,7 @@ class OutputFile {
   void commit();
 
   /// Whether this is a file of its own, and not written in place. Only then do the two below work.
-  [[nodiscard]] bool replaces() const { return !temporary_.empty(); }
+  [[nodiscard]] bool replaces() const { return draft_ != nullptr; }
   /// As lseek, from which it takes `whence`.
   std::int64_t seek(std::int64_t offset, int whence);
   /// A file without a name on the same disk, which vanishes when it is closed.
@@ -42,11 +44,11 @@ class OutputFile {
 
  private:
   [[nodiscard]] int open_target();
-  [[nodiscard]] int open_temporary();
+  [[nodiscard]] int open_draft();
 
-  std::filesystem::path path_;       ///< As the user gave it.
-  std::filesystem::path target_;     ///< Where its links lead.
-  std::filesystem::path temporary_;  ///< Empty when writing in place.
+  std::filesystem::path path_;    ///< As the user gave it.
+  std::filesystem::path target_;  ///< Where its links lead.
+  std::unique_ptr<Draft> draft_;  ///< Null when writing in place.
   int descriptor_ = -1;
 };
 

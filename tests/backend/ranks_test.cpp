@@ -84,6 +84,29 @@ TEST(Ranks, AllThrowTheGravestError) {
                                     "failure: rank 2: out of host memory", HasSubstr("bad_alloc")));
 }
 
+TEST(Ranks, AnErrorKeepsItsType) {
+  on_ranks(2, [](const Context& context) {
+    const auto work = [&] {
+      if (context.ranks().rank() == 1) throw EndlessEpisode("for ever");
+    };
+    EXPECT_THROW(context.ranks().together(work), EndlessEpisode);
+    return 0;
+  });
+}
+
+TEST(Ranks, NameTheirOwnFilesAndShareTheirMachinesMemory) {
+  on_ranks(2, [](const Context& context) {
+    const Ranks& ranks = context.ranks();
+    const std::string place = std::to_string(ranks.rank()) + "-of-2";
+    EXPECT_EQ(ranks.own_file("a/log.csv"), "a/log." + place + ".csv");
+    EXPECT_EQ(ranks.own_file("log"), "log-" + place);
+    EXPECT_THROW((void)ranks.own_file("a/"), InvalidArgument);
+    EXPECT_THAT(outcome_of(context, [&] { context.require_memory(1e18, "this"); }),
+                HasSubstr("GB for each of its ranks"));
+    return 0;
+  });
+}
+
 TEST(Ranks, RefuseToWorkOnDifferentInputs) {
   const auto outcomes = [](const auto& call) {
     return on_ranks(2, [&](const Context& context) {

@@ -87,3 +87,29 @@ class Mpi(InAFolder):
         done = run("solve", "frozenlake", launcher=mpirun(2), timeout=60)
         self.assertEqual(done.returncode, 2)
         self.assertEqual(done.stderr.count("solve does not spread over ranks"), 1)
+
+    def in_shell(self, ranks, script, *arguments):
+        """`script` has the command as "$@", and its rank as $R."""
+        shell = ("sh", "-c", f"R=$OMPI_COMM_WORLD_RANK; {script}", "sh")
+        return run(*arguments, launcher=(*mpirun(ranks), *shell), cwd=self.folder, timeout=60)
+
+    def test_a_disk_that_fills_for_one_rank_leaves_every_old_file(self):
+        names = ["log.0-of-2.npz", "log.1-of-2.npz"]
+        for name in names:
+            (self.folder / name).write_text("old")
+        # Each column fits, so it fails only as the archive is put together.
+        script = '[ $R = 0 ] || ulimit -f 16000; exec "$@"'
+        done = self.in_shell(2, script, "rollout", "taxi", "--out", "log.npz")
+        self.assertIn("rank 1: log.1-of-2.npz: writing failed", done.stderr)
+        self.assertEqual([(self.folder / name).read_text() for name in self.files()], ["old"] * 2)
+
+    def test_ranks_that_read_different_files_are_refused(self):
+        for rank in (0, 1):
+            results("convert", FAMILY, "--out", self.folder / f"{rank}.npz", "--seed", rank)
+        done = self.in_shell(2, 'exec "$@" $R.npz', "rollout")
+        self.assertIn("rank 1 has another model than rank 0", done.stderr)
+
+    def test_a_script_can_run_jobs_of_its_own(self):
+        for ranks, setting in [(1, ""), (2, "export ROLLCAST_MPI=0;")]:
+            done = self.in_shell(ranks, setting + '"$@" && "$@"', "solve", "taxi", "--json")
+            self.assertEqual((done.returncode, done.stdout.count('"value"')), (0, 2 * ranks))

@@ -29,7 +29,7 @@ class ThreadNetwork final : public detail::Network {
 
   [[nodiscard]] Seat seat() const override {
     const auto size = static_cast<unsigned>(shared_->blocks.size());
-    return {rank_, size, rank_, size};
+    return {rank_, size, rank_, size, size};
   }
 
   void all_gather(std::span<Block> blocks, std::span<const int> firsts,

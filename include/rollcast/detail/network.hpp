@@ -16,6 +16,7 @@ class Network {
     unsigned rank = 0;
     unsigned size = 1;
     unsigned local_rank = 0;
+    unsigned local_size = 1;
     unsigned sharing_cores = 1;
   };
 
