@@ -54,10 +54,14 @@ foreach(suite cli.Commands cli.ReferenceModels faults.Faults mpi.Mpi)
   set_tests_properties(${suite} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped"
     ENVIRONMENT "ROLLCAST=$<TARGET_FILE:rollcast_cli>;MPIRUN=${mpirun};SANITIZED=${sanitized}")
 endforeach()
+# Open MPI leaks, from modules that it has unloaded by then.
+set(leaky ENVIRONMENT_MODIFICATION ASAN_OPTIONS=set:detect_leaks=0)
+set_tests_properties(mpi.Mpi PROPERTIES ${leaky})
 if(MPI_CXX_FOUND)
   add_test(NAME examples.mpi_dagger COMMAND ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe
            -n 3 $<TARGET_FILE:mpi_dagger>)
-  set_tests_properties(examples.mpi_dagger PROPERTIES PASS_REGULAR_EXPRESSION "3 ranks: 0.744 of 0.744")
+  set_tests_properties(examples.mpi_dagger PROPERTIES ${leaky}
+    PASS_REGULAR_EXPRESSION "3 ranks: 0.744 of 0.744")
 endif()
 
 add_test(NAME examples.in_context_data
@@ -71,7 +75,7 @@ foreach(concept EnvironmentType StepTakesStateByReference EnvironmentWithCells P
     -fsyntax-only -DROLLCAST_NO_CONTRACTION -DBREAKS_${concept} -I${PROJECT_SOURCE_DIR}/include
     ${CMAKE_CURRENT_SOURCE_DIR}/extend/misfits/misfits.cpp)
   set_tests_properties(extend.refuses_what_breaks_${concept} PROPERTIES
-    PASS_REGULAR_EXPRESSION "error: no matching function.*satisf[^\n]*${concept}")
+    PASS_REGULAR_EXPRESSION "error: no matching function.*(satisf|because)[^\n]*${concept}")
 endforeach()
 
 if(ROLLCAST_INSTALL AND PROJECT_IS_TOP_LEVEL)

@@ -16,11 +16,11 @@ endfunction()
 function(rollcast_add_x86_loops name vectors)
   rollcast_add_loops(${name})
   if(vectors GREATER 0)
-    # Only Highway's headers are used.
+    # Only Highway's headers are used, and under a sanitizer its own checks would need its library.
     target_include_directories(rollcast_${name} SYSTEM PRIVATE
       $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
     target_compile_definitions(rollcast_${name} PRIVATE
-      ROLLCAST_VECTORS=${vectors} HWY_COMPILE_ONLY_STATIC)
+      ROLLCAST_VECTORS=${vectors} HWY_COMPILE_ONLY_STATIC HWY_IS_DEBUG_BUILD=0)
   endif()
   # Optimised in every build type: a shared function that is not inlined could be linked into
   # code for other processors.
@@ -42,7 +42,12 @@ if(ROLLCAST_X86_LOOPS)
   rollcast_add_x86_loops(avx2 4 ${avx2})
   rollcast_add_x86_loops(avx2_16 2 ${avx2})
   rollcast_add_x86_loops(avx2_8 1 ${avx2})
-  rollcast_add_x86_loops(avx2_1 0 ${avx2})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # Its templates are also the scalar loops', so none may be left out of line, as Clang would.
+    rollcast_add_x86_loops(avx2_1 0 ${avx2})
+    set_source_files_properties(host_engine.cpp TARGET_DIRECTORY rollcast_host
+                                PROPERTIES COMPILE_DEFINITIONS ROLLCAST_AVX2_TAILS)
+  endif()
   # Agents hold many more numbers at once than there are registers.
   set_source_files_properties(loops/bandits.cpp loops/learners.cpp PROPERTIES
     COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns$<SEMICOLON>-fsched-pressure>")

@@ -52,8 +52,11 @@ std::vector<InstructionSet> supported() {
                     __builtin_cpu_supports("fma");
   const bool avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
                       __builtin_cpu_supports("avx512bw");
-  const std::vector all{&avx512::kLoops, &avx2::kLoops, &avx2_16::kLoops, &avx2_8::kLoops,
-                        &avx2_1::kLoops};
+  std::vector all{&avx512::kLoops, &avx2::kLoops, &avx2_16::kLoops, &avx2_8::kLoops,
+                  &scalar::kLoops};
+#ifdef ROLLCAST_AVX2_TAILS
+  all.back() = &avx2_1::kLoops;
+#endif
   if (avx2 && avx512) sets.push_back({"avx512", all, 64});
   if (avx2) sets.push_back({"avx2", {all.begin() + 1, all.end()}, 16});
 #endif

@@ -13,7 +13,7 @@ function(add_consumer_test name project program output)
     --build-and-test ${PROJECT_SOURCE_DIR}/${project} ${CMAKE_CURRENT_BINARY_DIR}/${name}
     --build-generator ${CMAKE_GENERATOR}
     --build-options -DCMAKE_PREFIX_PATH=${unpacked}/rollcast -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-                    "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}" ${ARGN}
+                    "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}" -DCMAKE_CXX_SCAN_FOR_MODULES=OFF ${ARGN}
     --test-command ${program})
   set_tests_properties(package.${name} PROPERTIES
     FIXTURES_REQUIRED unpacked PASS_REGULAR_EXPRESSION ${output})
