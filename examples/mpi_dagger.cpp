@@ -1,6 +1,7 @@
 // DAgger over the ranks of a communicator: mpirun -n 3 mpi_dagger
 #include <cstdio>
 #include <exception>
+#include <print>
 
 #include <rollcast/mpi.hpp>
 #include <rollcast/rollcast.hpp>
@@ -19,10 +20,10 @@ int main(int argc, char** argv) {
                               {.rounds = 8, .envs = 10'000});
     });
     if (ranks.rank() == 0) {
-      std::printf("%u ranks: %.3f of %.3f\n", ranks.size(), learned.value, learned.expert_value);
+      std::println("{} ranks: {:.3f} of {:.3f}", ranks.size(), learned.value, learned.expert_value);
     }
   } catch (const std::exception& error) {
-    if (ranks.rank() == 0) std::fprintf(stderr, "%s\n", error.what());
+    if (ranks.rank() == 0) std::println(stderr, "{}", error.what());
     status = 1;
   }
   MPI_Finalize();

@@ -129,7 +129,7 @@ TEST_F(Collective, DaggerWithTables) {
           {.rounds = 2, .envs = envs, .steps = 9, .beta = constant_beta(0.5), .test_episodes = 42},
           {.rounds = 2,
            .envs = envs,
-           .episodes = envs + 3 * instances,
+           .episodes = (replicas + 3) * instances,
            .learner = table_learner({.frequencies = true}),
            .repeats = 2,
            .test_episodes = 42}}) {
