@@ -51,7 +51,7 @@ std::vector<InstructionSet> supported() {
   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
                     __builtin_cpu_supports("fma");
   const bool avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
-                      __builtin_cpu_supports("avx512bw");
+                      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512cd");
   std::vector all{&avx512::kLoops, &avx2::kLoops, &avx2_16::kLoops, &avx2_8::kLoops,
                   &scalar::kLoops};
 #ifdef ROLLCAST_AVX2_TAILS
