@@ -5,6 +5,7 @@
 #include <mutex>
 #include <random>
 #include <set>
+#include <string>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -55,6 +56,14 @@ int Draft::create() {
       ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kModeBeforeUmask);
   if (descriptor < 0) unfinished().drafts.erase(this);
   return descriptor;
+}
+
+std::FILE* Draft::open_scratch() const {
+  const std::string name = path_.string() + "-scratch";
+  const std::scoped_lock lock(unfinished().guard);  // A signal must not come while it has a name.
+  std::FILE* scratch = std::fopen(name.c_str(), "w+xe");
+  if (scratch != nullptr) ::unlink(name.c_str());
+  return scratch;
 }
 
 void Draft::replace_target() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
 #include <memory>
 
@@ -16,6 +17,8 @@ class Draft {
 
   /// Returns its descriptor, or -1 with `errno` set.
   [[nodiscard]] int create();
+  /// A file without a name beside it, or null with `errno` set.
+  [[nodiscard]] std::FILE* open_scratch() const;
   void replace_target();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }

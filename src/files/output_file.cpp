@@ -94,9 +94,8 @@ std::int64_t OutputFile::seek(std::int64_t offset, int whence) {
 }
 
 Stream OutputFile::open_scratch() {
-  const std::string name = draft_->path().string() + "-scratch";
-  Stream scratch(std::fopen(name.c_str(), "w+xe"));
-  if (!scratch || ::unlink(name.c_str()) != 0) fail();
+  Stream scratch(draft_->open_scratch());
+  if (!scratch) fail();
   constexpr std::size_t kBufferBytes = 1U << 17;
   std::vector<char>& buffer = scratch.get_deleter().buffer;
   buffer.resize(kBufferBytes);
