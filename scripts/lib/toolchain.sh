@@ -28,7 +28,10 @@ use_compiler() {
     return
   fi
   echo "There is no GCC 16, so this builds with Clang 22, without CUDA or rollcast_bench." >&2
-  install_packages clang-22 clang-tools-22 libc++-22-dev libc++abi-22-dev libomp-22-dev
+  install_packages clang-22 clang-tools-22 libc++-22-dev libc++abi-22-dev libomp-22-dev || {
+    echo "error: this needs GCC 16, or Clang 22, which Debian 12 has among its security updates" >&2
+    exit 1
+  }
   export CMAKE_TOOLCHAIN_FILE=$PWD/cmake/debian-clang.cmake
 }
 
