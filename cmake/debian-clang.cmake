@@ -10,3 +10,5 @@ set(CMAKE_DISABLE_FIND_PACKAGE_GTest ON)
 set(FETCHCONTENT_SOURCE_DIR_GOOGLETEST /usr/src/googletest CACHE PATH "")
 add_compile_definitions(FMT_HEADER_ONLY)
 add_link_options(LINKER:--as-needed)
+# Debian 12's shared libc++ is an older release's.
+add_link_options(-static-libstdc++)

@@ -24,7 +24,7 @@ add_library(rollcast_shared SHARED $<TARGET_PROPERTY:rollcast_static,SOURCES>)
 target_link_libraries(rollcast_shared PRIVATE
   $<BUILD_LOCAL_INTERFACE:$<TARGET_PROPERTY:rollcast_static,LINK_LIBRARIES>>)
 # A user's kernels have their own CUDA runtime, which must not meet ours.
-target_link_options(rollcast_shared PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
+target_link_options(rollcast_shared PRIVATE LINKER:--exclude-libs,libcudart_static.a)
 set_target_properties(rollcast_shared PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
