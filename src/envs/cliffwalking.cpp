@@ -10,7 +10,7 @@ namespace {
 
 using core::Heading;
 
-constexpr std::array kMoves{Heading::kUp, Heading::kRight, Heading::kDown, Heading::kLeft};
+constexpr std::array kCliffMoves{Heading::kUp, Heading::kRight, Heading::kDown, Heading::kLeft};
 constexpr envs::Legend kLegend{"S.CG", "S (start), . (ground), C (cliff) or G (goal)"};
 
 Outcome walk(const envs::Board& board, std::uint32_t state, Heading move, double probability) {
@@ -27,17 +27,17 @@ Grid cliffwalking_map() {
 
 Mdp cliffwalking(bool slippery) {
   const envs::Board board(cliffwalking_map(), kLegend);
-  MdpBuilder builder(board.states(), kMoves.size());
+  MdpBuilder builder(board.states(), kCliffMoves.size());
   board.add_starts(builder);
   for (std::uint32_t state = 0; state < board.states(); ++state) {
-    for (std::uint32_t action = 0; action < kMoves.size(); ++action) {
+    for (std::uint32_t action = 0; action < kCliffMoves.size(); ++action) {
       if (!slippery) {
-        builder.add(state, action, walk(board, state, kMoves[action], 1));
+        builder.add(state, action, walk(board, state, kCliffMoves[action], 1));
         continue;
       }
       for (const std::uint32_t turns : {3U, 0U, 1U}) {
         builder.add(state, action,
-                    walk(board, state, core::turned(kMoves[action], turns), 1.0 / 3));
+                    walk(board, state, core::turned(kCliffMoves[action], turns), 1.0 / 3));
       }
     }
   }

@@ -16,7 +16,7 @@
 namespace rollcast {
 namespace {
 
-constexpr std::uint32_t kHorizon = 100;
+constexpr std::uint32_t kLakeHorizon = 100;
 
 envs::Blueprint checked_blueprint(const RandomLakeOptions& options) {
   const std::uint32_t side = envs::checked_side(options.size, 2);
@@ -26,7 +26,7 @@ envs::Blueprint checked_blueprint(const RandomLakeOptions& options) {
         fmt::format("frozen is {}; expected above 0, and at most 1", options.frozen));
   }
   const envs::Blueprint blueprint{std::uint64_t{side} * side, core::kLakeActions,
-                                  options.slippery ? 3U : 1U, kHorizon};
+                                  options.slippery ? 3U : 1U, kLakeHorizon};
   blueprint.check_fits(1);
   return blueprint;
 }
@@ -80,7 +80,7 @@ Mdp frozenlake(const Grid& grid, bool slippery) {
       });
     }
   }
-  return builder.build().with_horizon(grid == frozenlake_8x8() ? 2 * kHorizon : kHorizon);
+  return builder.build().with_horizon(grid == frozenlake_8x8() ? 2 * kLakeHorizon : kLakeHorizon);
 }
 
 Family random_frozenlake(const RandomLakeOptions& options, const Instances& instances) {

@@ -17,14 +17,14 @@ constexpr std::array<std::uint32_t, 4> kStands{0, 4, 20, 23};
 constexpr std::array<std::uint32_t, 6> kWalls{1, 6, 15, 17, 20, 22};
 constexpr std::uint32_t kAboard = kStands.size();
 
-constexpr std::array kMoves{Heading::kDown, Heading::kUp, Heading::kRight, Heading::kLeft};
-constexpr std::uint32_t kPickUp = kMoves.size();
+constexpr std::array kTaxiMoves{Heading::kDown, Heading::kUp, Heading::kRight, Heading::kLeft};
+constexpr std::uint32_t kPickUp = kTaxiMoves.size();
 constexpr std::uint32_t kDropOff = kPickUp + 1;
 
 constexpr double kTimeReward = -1;
 constexpr double kMistakeReward = -10;
 constexpr double kDeliveryReward = 20;
-constexpr std::uint32_t kHorizon = 200;
+constexpr std::uint32_t kTaxiHorizon = 200;
 
 struct Situation {
   std::uint32_t cell;
@@ -74,12 +74,12 @@ Mdp taxi() {
     if (now.passenger != kAboard && now.passenger != now.destination) {
       builder.add_start(state, start_share);
     }
-    for (std::uint32_t action = 0; action < kMoves.size(); ++action) {
-      builder.add(state, action, drive(now, kMoves[action]));
+    for (std::uint32_t action = 0; action < kTaxiMoves.size(); ++action) {
+      builder.add(state, action, drive(now, kTaxiMoves[action]));
     }
     builder.add(state, kPickUp, pick_up(now)).add(state, kDropOff, drop_off(now));
   }
-  return builder.build().with_horizon(kHorizon);
+  return builder.build().with_horizon(kTaxiHorizon);
 }
 
 }  // namespace rollcast

@@ -20,7 +20,7 @@ struct Job {
 };
 
 /// Gives libzip a member's bytes.
-struct MemberSource {
+struct SpilledMember {
   Job* job;
   ZipMember* member;
   std::size_t head_read = 0;
@@ -112,9 +112,9 @@ zip_int64_t callback(void* state, void* data, zip_uint64_t size, zip_source_cmd_
   }
 }
 
-bool add_member(zip_t* archive, MemberSource& member) {
+bool add_member(zip_t* archive, SpilledMember& member) {
   constexpr zip_uint16_t kFirstOfJanuary1980 = (1 << 5) | 1;
-  zip_source_t* source = zip_source_function(archive, callback<MemberSource>, &member);
+  zip_source_t* source = zip_source_function(archive, callback<SpilledMember>, &member);
   const zip_int64_t index =
       zip_file_add(archive, member.member->name.c_str(), source, ZIP_FL_ENC_UTF_8);
   if (index < 0) zip_source_free(source);
@@ -127,7 +127,7 @@ bool add_member(zip_t* archive, MemberSource& member) {
 void write_zip(OutputFile& file, std::vector<ZipMember> members) {
   Job job{&file};
   ArchiveSink sink{&job};
-  std::vector<MemberSource> sources;
+  std::vector<SpilledMember> sources;
   sources.reserve(members.size());
 
   zip_source_t* target = zip_source_function_create(callback<ArchiveSink>, &sink, nullptr);

@@ -37,7 +37,7 @@ Policy from_actions(const std::vector<double>& numbers, const Mdp& mdp, PolicySh
 }
 
 /// What an array's axes mean: [instance][step][state], and [action] if it is stochastic.
-struct Layout {
+struct PolicyLayout {
   InstanceRange family;
   std::optional<InstanceRange> instances;  ///< Those with a table, unless one serves all.
   std::uint64_t steps = 1;
@@ -47,7 +47,8 @@ struct Layout {
 
 class ArrayPolicy : public PolicyReader {
  public:
-  ArrayPolicy(Place file, std::unique_ptr<NpzReader> archive, NpyReader array, const Layout& layout)
+  ArrayPolicy(Place file, std::unique_ptr<NpzReader> archive, NpyReader array,
+              const PolicyLayout& layout)
       : file_(file), archive_(std::move(archive)), array_(std::move(array)), layout_(layout) {
     if (layout.steps == 0 || !std::in_range<std::uint32_t>(layout.steps)) {
       array_.refuse_shape("1 to 2^32 - 1 steps");
@@ -89,7 +90,7 @@ class ArrayPolicy : public PolicyReader {
   Place file_;
   std::unique_ptr<NpzReader> archive_;  ///< What `array_` reads from, if it is in one.
   NpyReader array_;
-  Layout layout_;
+  PolicyLayout layout_;
   std::vector<double> numbers_;  ///< The tables of the last chunk.
 };
 
@@ -156,10 +157,11 @@ std::unique_ptr<PolicyReader> open_npy_policy(const std::filesystem::path& path,
     array.refuse_shape(
         "[instances, steps, S, A], with 1 for either, since the first axis may be both");
   }
-  const Layout layout{.family = family,
-                      .instances = assume_instances(array, rank > 3 ? given.front() : 1, family),
-                      .steps = rank > 2 ? given[rank - 3] : 1,
-                      .stochastic = stochastic};
+  const PolicyLayout layout{
+      .family = family,
+      .instances = assume_instances(array, rank > 3 ? given.front() : 1, family),
+      .steps = rank > 2 ? given[rank - 3] : 1,
+      .stochastic = stochastic};
   return std::make_unique<ArrayPolicy>(Place{&path}, nullptr, std::move(array), layout);
 }
 
@@ -184,13 +186,13 @@ std::unique_ptr<PolicyReader> open_npz_policy(const std::filesystem::path& path,
   check_names(*file, model::row_kind(shape), model::row_names(mdp, shape), rows);
   check_names(*file, "action", mdp.action_names(), mdp.actions());
 
-  const Layout layout{.family = family,
-                      .instances = file->has("instance")
-                                       ? read_instances(file->open("instance"), given[0], family)
-                                       : assume_instances(array, given[0], family),
-                      .steps = given[1],
-                      .stochastic = stochastic,
-                      .observes = shape.observes};
+  const PolicyLayout layout{
+      .family = family,
+      .instances = file->has("instance") ? read_instances(file->open("instance"), given[0], family)
+                                         : assume_instances(array, given[0], family),
+      .steps = given[1],
+      .stochastic = stochastic,
+      .observes = shape.observes};
   return std::make_unique<ArrayPolicy>(Place{&path}, std::move(file), std::move(array), layout);
 }
 

@@ -50,7 +50,7 @@ std::array<Column, kColumnCount> columns_for(const LoadLogOptions& options) {
 }
 
 /// The rows of a block. Its labels are numbered when it is its turn.
-struct Block {
+struct LogBlock {
   std::vector<LogRows::Row> rows;
   std::vector<Labels::Key> states;  ///< Each row's state, and its next state if it has one.
   std::vector<Labels::Key> actions;
@@ -59,9 +59,9 @@ struct Block {
   std::vector<Labels::Key> instances;
 };
 
-Block parse(TableReader& table, const LogRows& log) {
+LogBlock parse(TableReader& table, const LogRows& log) {
   const std::size_t state = table.has(kState) ? kState : kContext;
-  Block block;
+  LogBlock block;
   while (table.next_row()) {
     LogRows::Row& row = block.rows.emplace_back(LogRows::Row{table.place().line});
     block.states.emplace_back(table.has(state) ? table.name(state) : "0");
@@ -90,7 +90,7 @@ class Appender {
         known_states_(to.closed ? to.states.size() : ~0U),
         known_actions_(to.closed ? to.actions.size() : ~0U) {}
 
-  void add(const Block& block) {
+  void add(const LogBlock& block) {
     LogRows& to = *to_;
     const auto state_ids = to.states.add(block.states);
     const auto action_ids = to.actions.add(block.actions);

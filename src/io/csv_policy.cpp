@@ -37,7 +37,7 @@ constexpr std::array kPomdpColumns{Column{"state", false, "s"},
 /// The action of a row that leaves it empty, as one for a state with no actions may.
 constexpr std::uint32_t kBlank = ~0U;
 
-struct Row {
+struct PolicyRow {
   std::uint64_t line = 0;
   std::uint64_t instance = 0;
   double probability = 1;
@@ -95,7 +95,7 @@ class PolicyTable {
     first_line_.resize(slots);
   }
 
-  void add(const Row& row, At at) {
+  void add(const PolicyRow& row, At at) {
     const Place place{path_, row.line};
     if (row.action == kBlank) {
       if (choices_.in(row.state, at).empty()) return;
@@ -167,12 +167,12 @@ class CsvPolicy : public PolicyReader {
         actions_(mdp.action_names(), mdp.actions()) {
     if (table_.has(kInstance) && is_regular_file(path) && is_ordered_by_instance(path, mdp)) return;
     while (next_row()) rows_.push_back(read_row());
-    std::ranges::stable_sort(rows_, {}, &Row::instance);
+    std::ranges::stable_sort(rows_, {}, &PolicyRow::instance);
   }
 
   Policy load(const Mdp& chunk) override {
     const bool numbered = table_.has(kInstance);
-    const std::span<const Row> rows = numbered ? rows_of(InstanceRange::of(chunk)) : rows_;
+    const std::span<const PolicyRow> rows = numbered ? rows_of(InstanceRange::of(chunk)) : rows_;
     const std::uint32_t steps = count_steps(rows, *path_);
     const auto horizon = chunk.horizon();
     if (table_.has(kStep) && (!horizon || *horizon > steps)) {
@@ -184,7 +184,7 @@ class CsvPolicy : public PolicyReader {
     shape_.instances = numbered ? chunk.instances() : 1;
 
     PolicyTable table(*path_, chunk, shape_);
-    for (const Row& row : rows) {
+    for (const PolicyRow& row : rows) {
       const std::uint64_t slot = numbered ? row.instance - chunk.first_instance() : 0;
       if (row.step < shape_.steps) table.add(row, {row.step, static_cast<std::uint32_t>(slot)});
     }
@@ -197,8 +197,8 @@ class CsvPolicy : public PolicyReader {
     return !at_end_;
   }
 
-  Row read_row() {
-    Row row{.line = table_.place().line};
+  PolicyRow read_row() {
+    PolicyRow row{.line = table_.place().line};
     if (table_.has(kInstance)) row.instance = read_instance(table_);
     const std::size_t sight = shape_.observes ? kObservation : kState;
     if (table_.has(sight)) row.state = table_.one_of(sight, states_);
@@ -210,18 +210,18 @@ class CsvPolicy : public PolicyReader {
     return row;
   }
 
-  std::span<const Row> rows_of(InstanceRange wanted) {
+  std::span<const PolicyRow> rows_of(InstanceRange wanted) {
     const auto first_of = [&](std::uint64_t instance) {
-      return std::ranges::lower_bound(rows_, instance, {}, &Row::instance);
+      return std::ranges::lower_bound(rows_, instance, {}, &PolicyRow::instance);
     };
     if (!at_end_) rows_.erase(rows_.begin(), first_of(wanted.first));
     while ((rows_.empty() || rows_.back().instance < wanted.end()) && next_row()) {
       if (read_instance(table_) >= wanted.first) rows_.push_back(read_row());
     }
-    const std::span<const Row> rows(first_of(wanted.first), first_of(wanted.end()));
+    const std::span<const PolicyRow> rows(first_of(wanted.first), first_of(wanted.end()));
 
     std::uint64_t missing = wanted.first;
-    for (const Row& row : rows) missing += row.instance == missing ? 1 : 0;
+    for (const PolicyRow& row : rows) missing += row.instance == missing ? 1 : 0;
     if (missing < wanted.end()) {
       Place{path_}.refuse(fmt::format("there is no row for instance {}", missing));
     }
@@ -233,7 +233,7 @@ class CsvPolicy : public PolicyReader {
   PolicyShape shape_;
   Labels states_;
   Labels actions_;
-  std::vector<Row> rows_;  ///< Ordered by instance.
+  std::vector<PolicyRow> rows_;  ///< Ordered by instance.
   bool at_end_ = false;
 };
 

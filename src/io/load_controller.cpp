@@ -20,15 +20,15 @@ namespace {
 
 enum : std::uint8_t { kNode, kAction, kObservation, kNextNode, kProbability };
 
-constexpr std::array kColumns{Column{"node", true, "n memory"}, Column{"action", true, "a"},
-                              Column{"observation", true, "o obs"},
-                              Column{"next_node", true, "next to"},
-                              Column{"probability", false, "p pr prob probs proba chance weight"}};
+constexpr std::array kControllerColumns{
+    Column{"node", true, "n memory"}, Column{"action", true, "a"},
+    Column{"observation", true, "o obs"}, Column{"next_node", true, "next to"},
+    Column{"probability", false, "p pr prob probs proba chance weight"}};
 
 constexpr std::uint32_t kAny = Controller::kAny;
 
 /// An empty cell is kAny.
-struct Row {
+struct ControllerRow {
   std::uint64_t line;
   std::uint32_t node;
   std::uint32_t action;
@@ -42,7 +42,7 @@ class ControllerFile {
   ControllerFile(const std::filesystem::path& path, const Mdp& mdp) : path_(&path) {
     const Labels actions(mdp.action_names(), mdp.actions());
     const Labels sights(model::sight_names(mdp), model::sight_count(mdp));
-    TableReader table(path, kColumns);
+    TableReader table(path, kControllerColumns);
     const auto node = [&](std::size_t column) {
       return table.blank(column) ? kAny : nodes_.add(table.name(column));
     };
@@ -56,7 +56,7 @@ class ControllerFile {
   }
 
   Controller build() && {
-    for (const Row& row : rows_) add(row);
+    for (const ControllerRow& row : rows_) add(row);
     take_actions_from_links();
     check_sums();
     std::vector<std::string> names(nodes_.size());
@@ -66,7 +66,7 @@ class ControllerFile {
   }
 
  private:
-  void add(const Row& row) {
+  void add(const ControllerRow& row) {
     if (row.node == kAny) {
       if (row.action != kAny || row.next_node == kAny || !made_.acts.empty() ||
           !made_.links.empty()) {
@@ -93,7 +93,7 @@ class ControllerFile {
     std::vector<bool> has_rows(nodes_.size());
     for (const Controller::Act& act : made_.acts) has_rows[act.node] = true;
     std::vector<std::uint32_t> named(nodes_.size(), kAny);
-    for (const Row& row : rows_) {
+    for (const ControllerRow& row : rows_) {
       if (row.node == kAny || row.action == kAny || has_rows[row.node] ||
           named[row.node] == row.action)
         continue;
@@ -106,7 +106,7 @@ class ControllerFile {
       named[row.node] = row.action;
       made_.acts.push_back({row.node, row.action});
     }
-    for (const Row& row : rows_) {
+    for (const ControllerRow& row : rows_) {
       for (const std::uint32_t node : {row.node, row.next_node}) {
         if (node == kAny || has_rows[node] || named[node] != kAny) continue;
         place(row).refuse(fmt::format("node {} has no action; expected a row that gives one",
@@ -116,17 +116,18 @@ class ControllerFile {
     // A link for the node's only action holds for any, so the two ways to write it are one.
     for (Controller::Link& link : made_.links)
       link.action = has_rows[link.node] ? link.action : kAny;
-    for (Row& row : rows_) row.action = row.node == kAny || has_rows[row.node] ? row.action : kAny;
+    for (ControllerRow& row : rows_)
+      row.action = row.node == kAny || has_rows[row.node] ? row.action : kAny;
   }
 
   void check_sums() const {
     std::map<std::array<std::uint32_t, 4>, double> sums;
-    const auto sum = [&](const Row& row) -> double& {
+    const auto sum = [&](const ControllerRow& row) -> double& {
       if (row.next_node == kAny) return sums[{0, row.node}];
       return sums[{1, row.node, row.action, row.observation}];
     };
-    for (const Row& row : rows_) sum(row) += row.probability;
-    for (const Row& row : rows_) {
+    for (const ControllerRow& row : rows_) sum(row) += row.probability;
+    for (const ControllerRow& row : rows_) {
       check_sum(sum(row), place(row), [&]() -> std::string {
         if (row.node == kAny) return "this start";
         return (row.next_node == kAny ? "the actions of node " : "this link of node ") +
@@ -135,11 +136,11 @@ class ControllerFile {
     }
   }
 
-  [[nodiscard]] Place place(const Row& row) const { return {path_, row.line}; }
+  [[nodiscard]] Place place(const ControllerRow& row) const { return {path_, row.line}; }
 
   const std::filesystem::path* path_;
   Labels nodes_;
-  std::vector<Row> rows_;
+  std::vector<ControllerRow> rows_;
   Controller made_;
 };
 

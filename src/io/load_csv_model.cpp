@@ -34,7 +34,7 @@ constexpr std::array kColumns{
     kStepColumn};
 
 /// States and actions are ids of labels while the file is read, and indices afterwards.
-struct Row {
+struct OutcomeRow {
   std::uint64_t line = 0;
   double probability = 1;
   double reward = 0;
@@ -48,8 +48,8 @@ struct Row {
 constexpr std::uint32_t kStart = ~0U;
 
 /// Rows whose states and actions are still indices into its own keys.
-struct Block {
-  std::vector<Row> rows;
+struct OutcomeBlock {
+  std::vector<OutcomeRow> rows;
   std::vector<Labels::Key> states;
   std::vector<Labels::Key> actions;
 };
@@ -62,11 +62,11 @@ std::uint32_t add_key(std::vector<Labels::Key>& keys, std::string_view label,
   return static_cast<std::uint32_t>(keys.size() - 1);
 }
 
-Block parse(TableReader& table) {
-  Block block;
-  for (Row last; table.next_row(); last = block.rows.back()) {
+OutcomeBlock parse(TableReader& table) {
+  OutcomeBlock block;
+  for (OutcomeRow last; table.next_row(); last = block.rows.back()) {
     const bool is_start = table.blank(kState) && table.blank(kAction);
-    Row row{.line = table.place().line, .state = kStart};
+    OutcomeRow row{.line = table.place().line, .state = kStart};
     if (!is_start) {
       row.state = add_key(block.states, table.name(kState), last.state);
       row.action = add_key(block.actions, table.name(kAction), last.action);
@@ -105,7 +105,7 @@ class ModelFile {
     check_no_dead_ends();
     // Rows are freed as the builder takes them, so that memory never holds both in full.
     for (; !outcomes_.empty(); outcomes_.pop_front()) {
-      const Row& row = outcomes_.front();
+      const OutcomeRow& row = outcomes_.front();
       place(row).blame([&] {
         builder.add(row.state, row.action,
                     {row.probability, row.next_state, row.reward, row.terminal}, row.step);
@@ -127,7 +127,7 @@ class ModelFile {
         require_room(table.foresee(outcomes_.size() + starts_.size() + block.rows.size()));
         const std::vector<std::uint32_t> state_ids = states.add(block.states);
         const std::vector<std::uint32_t> action_ids = actions.add(block.actions);
-        for (Row row : block.rows) {
+        for (OutcomeRow row : block.rows) {
           row.next_state = state_ids[row.next_state];
           if (row.state == kStart) {
             starts_.push_back(row);
@@ -154,14 +154,14 @@ class ModelFile {
     actions_ = actions.size();
     std::vector<std::uint32_t> state_column;
     std::vector<bool> seen(states_);
-    for (const Row& row : outcomes_) {
+    for (const OutcomeRow& row : outcomes_) {
       if (!seen[row.state]) state_column.push_back(row.state);
       seen[row.state] = true;
     }
     Labels::Numbering state = states.number(std::move(state_column));
     Labels::Numbering action = actions.number();
-    for (Row& row : starts_) row.next_state = state.index[row.next_state];
-    for (Row& row : outcomes_) {
+    for (OutcomeRow& row : starts_) row.next_state = state.index[row.next_state];
+    for (OutcomeRow& row : outcomes_) {
       row.state = state.index[row.state];
       row.action = action.index[row.action];
       row.next_state = state.index[row.next_state];
@@ -172,11 +172,11 @@ class ModelFile {
 
   void check_sums() const {
     std::vector<double> sums(std::size_t{steps_} * states_ * actions_);
-    const auto sum = [&](const Row& row) -> double& {
+    const auto sum = [&](const OutcomeRow& row) -> double& {
       return sums[(slot(row.step, row.state) * actions_) + row.action];
     };
-    for (const Row& row : outcomes_) sum(row) += row.probability;
-    for (const Row& row : outcomes_) {
+    for (const OutcomeRow& row : outcomes_) sum(row) += row.probability;
+    for (const OutcomeRow& row : outcomes_) {
       check_sum(sum(row), place(row), [&] {
         return fmt::format("state {}{}, action {}", state_names_[row.state], at_step(row.step),
                            action_names_[row.action]);
@@ -187,7 +187,7 @@ class ModelFile {
   void find_states_with_rows() {
     has_rows_at_.resize(std::size_t{steps_} * states_);
     has_rows_.resize(states_);
-    for (const Row& row : outcomes_) {
+    for (const OutcomeRow& row : outcomes_) {
       has_rows_at_[slot(row.step, row.state)] = true;
       has_rows_[row.state] = true;
     }
@@ -198,7 +198,7 @@ class ModelFile {
       starts_.push_back({.line = outcomes_.front().line, .next_state = outcomes_.front().state});
     }
     double sum = 0;
-    for (const Row& row : starts_) {
+    for (const OutcomeRow& row : starts_) {
       if (row.probability > 0 && !has_rows_at_[slot(0, row.next_state)]) {
         place(row).refuse(fmt::format("episodes start in state {}, which has no rows{}",
                                       quote(state_names_[row.next_state]), at_step(0)));
@@ -211,7 +211,7 @@ class ModelFile {
   }
 
   void check_no_dead_ends() const {
-    for (const Row& row : outcomes_) {
+    for (const OutcomeRow& row : outcomes_) {
       const bool is_last_step = steps_ > 1 && row.step + 1 == steps_;
       if (row.terminal || row.probability == 0 || is_last_step) continue;
       if (!has_terminal_column_ && !has_rows_[row.next_state]) continue;
@@ -234,7 +234,7 @@ class ModelFile {
     for (std::uint32_t state = 0; state < states_ && !ends.empty(); ++state) {
       const auto end = ends.find(loose_spelling(state_names_[state]));
       if (!has_rows_[state] || end == ends.end()) continue;
-      const auto row = std::ranges::find(outcomes_, end->second, &Row::next_state);
+      const auto row = std::ranges::find(outcomes_, end->second, &OutcomeRow::next_state);
       if (row == outcomes_.end()) continue;
       place(*row).refuse(fmt::format(
           "next_state {} has no rows, but {} has; spell them alike, or add a terminal column",
@@ -242,7 +242,7 @@ class ModelFile {
     }
   }
 
-  [[nodiscard]] Place place(const Row& row) const { return {&path_, row.line}; }
+  [[nodiscard]] Place place(const OutcomeRow& row) const { return {&path_, row.line}; }
   [[nodiscard]] std::size_t slot(std::uint32_t step, std::uint32_t state) const {
     return (std::size_t{step} * states_) + state;
   }
@@ -253,8 +253,8 @@ class ModelFile {
   std::filesystem::path path_;
   bool has_terminal_column_ = false;
   bool has_step_column_ = false;
-  std::deque<Row> outcomes_;
-  std::deque<Row> starts_;
+  std::deque<OutcomeRow> outcomes_;
+  std::deque<OutcomeRow> starts_;
   std::uint32_t steps_ = 1;
   std::uint32_t states_ = 0;
   std::uint32_t actions_ = 0;

@@ -24,7 +24,7 @@ constexpr std::size_t kBlockSize = 1U << 14;
 constexpr std::uint32_t kMostNumbered = std::numeric_limits<std::uint32_t>::max();
 
 /// Consecutive transitions of a record on the host, and the columns that the record lacks.
-struct Block {
+struct Stretch {
   const Trajectories* record = nullptr;
   std::size_t first = 0;
   std::size_t size = 0;
@@ -79,7 +79,7 @@ class Run {
     }
   }
 
-  void fill(Block& block, std::uint64_t& next_episode, unsigned stride) {
+  void fill(Stretch& block, std::uint64_t& next_episode, unsigned stride) {
     const Trajectories& record = *block.record;
     block.widen(block.state, record.state, "the recorded state", mdp_.states());
     block.widen(block.action, record.action, "the recorded action", mdp_.actions());
@@ -138,7 +138,7 @@ void write_header(TableWriter& table, const Mdp& mdp, bool numbered) {
   table.end_row();
 }
 
-void write_rows(TableWriter& table, const Block& block, const Mdp& mdp, bool numbered) {
+void write_rows(TableWriter& table, const Stretch& block, const Mdp& mdp, bool numbered) {
   const Names& states = mdp.state_names();
   const Names& observations = mdp.observation_names();
   const bool observed = mdp.observations() > 0;
@@ -157,7 +157,7 @@ void write_rows(TableWriter& table, const Block& block, const Mdp& mdp, bool num
   }
 }
 
-void write_columns(ArrayWriter& arrays, const Block& block, const Mdp& mdp, bool numbered) {
+void write_columns(ArrayWriter& arrays, const Stretch& block, const Mdp& mdp, bool numbered) {
   const Trajectories& record = *block.record;
   const auto append_indices = [&](std::string_view name, const IndexBuffer& column) {
     std::visit([&](const auto& narrow) { arrays.append(name, block.of(narrow)); }, column);
@@ -186,7 +186,7 @@ struct LogWriter::State {
   std::uint64_t next_episode;
   unsigned ranks;  ///< They take the episodes' numbers in turn.
   std::optional<Run> run;
-  Block block;
+  Stretch block;
 };
 
 LogWriter::LogWriter(const std::filesystem::path& path, std::uint64_t instances,

@@ -10,7 +10,7 @@
 namespace rollcast {
 namespace {
 
-struct Row {
+struct SavedStep {
   std::uint64_t episode;
   std::uint64_t step;
   LoggedStep taken;
@@ -24,8 +24,8 @@ void for_each_row(const Log& log, const Visit& visit) {
   log.for_each_episode([&](const LoggedEpisode& episode, std::span<const LoggedStep> steps) {
     for (std::size_t step = 0; step < steps.size(); ++step) {
       const Ending ending = step + 1 == steps.size() ? episode.ending : Ending::kUnfinished;
-      visit(Row{number, step, steps[step], ending == Ending::kTerminated,
-                ending == Ending::kTruncated});
+      visit(SavedStep{number, step, steps[step], ending == Ending::kTerminated,
+                      ending == Ending::kTruncated});
     }
     ++number;
   });
@@ -44,7 +44,7 @@ void write_table(TableWriter& table, const Log& log, Known known) {
     table.cell(column);
   if (known.propensities) table.cell("propensity");
   table.end_row();
-  for_each_row(log, [&](const Row& row) {
+  for_each_row(log, [&](const SavedStep& row) {
     const LoggedStep& taken = row.taken;
     table.cell(row.episode)
         .cell(row.step)
@@ -61,24 +61,26 @@ void write_table(TableWriter& table, const Log& log, Known known) {
 
 void write_arrays(ArrayWriter& arrays, const Log& log, Known known) {
   const auto column = [&]<class Get>(std::string_view name, const Get& get) {
-    using T = std::invoke_result_t<Get, Row>;
+    using T = std::invoke_result_t<Get, SavedStep>;
     std::vector<std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>> list;
-    for_each_row(log, [&](const Row& row) { list.push_back(get(row)); });
+    for_each_row(log, [&](const SavedStep& row) { list.push_back(get(row)); });
     if constexpr (std::is_same_v<T, bool>) {
       arrays.append_flags(name, list);
     } else {
       arrays.append(name, list);
     }
   };
-  column("episode", [](const Row& row) { return row.episode; });
-  column("step", [](const Row& row) { return row.step; });
-  column("state", [](const Row& row) { return row.taken.state; });
-  column("action", [](const Row& row) { return row.taken.action; });
-  column("reward", [](const Row& row) { return row.taken.reward; });
-  if (known.next_states) column("next_state", [](const Row& row) { return row.taken.next_state; });
-  column("terminated", [](const Row& row) { return row.terminated; });
-  column("truncated", [](const Row& row) { return row.truncated; });
-  if (known.propensities) column("propensity", [](const Row& row) { return row.taken.propensity; });
+  column("episode", [](const SavedStep& row) { return row.episode; });
+  column("step", [](const SavedStep& row) { return row.step; });
+  column("state", [](const SavedStep& row) { return row.taken.state; });
+  column("action", [](const SavedStep& row) { return row.taken.action; });
+  column("reward", [](const SavedStep& row) { return row.taken.reward; });
+  if (known.next_states)
+    column("next_state", [](const SavedStep& row) { return row.taken.next_state; });
+  column("terminated", [](const SavedStep& row) { return row.terminated; });
+  column("truncated", [](const SavedStep& row) { return row.truncated; });
+  if (known.propensities)
+    column("propensity", [](const SavedStep& row) { return row.taken.propensity; });
 }
 
 }  // namespace

@@ -12,7 +12,7 @@
 namespace rollcast::exact {
 namespace {
 
-constexpr int kMaxRefinements = 32;
+constexpr int kMaxVisitRefinements = 32;
 
 /// [state], by how much more flows in than out if each state is entered `entries` times. Every flow
 /// is an exact product, so what is left is not drowned in rounding.
@@ -48,7 +48,7 @@ Entries count_entries(const DecisionGraph& chain, std::span<const Wide> start,
   LinearSystem system(chain, LinearSystem::Direction::kForward);
   Entries best;
   std::vector<Wide> counts(chain.states());
-  for (int round = 0; round < kMaxRefinements; ++round) {
+  for (int round = 0; round < kMaxVisitRefinements; ++round) {
     const std::vector<double> left_over = imbalances(chain, start, counts);
     double error = 0;
     double total = 0;

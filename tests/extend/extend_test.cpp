@@ -7,6 +7,7 @@
 #include <rollcast/rollcast.hpp>
 
 #include "io/files.hpp"
+#include "support/contexts.hpp"
 #include "support/errors.hpp"
 #include "support/own_types.hpp"
 
@@ -17,7 +18,7 @@ using test::IsRefused;
 using test::Pacer;
 using test::Walk;
 
-const Context kCpu = Context::cpu();
+using test::kCpu;
 
 Policy always(const Environment& environment, std::uint32_t action) {
   return Policy::deterministic(environment.tables(),

@@ -6,12 +6,14 @@
 #include <rollcast/extend/mountaincar.hpp>
 #include <rollcast/rollcast.hpp>
 
+#include "support/contexts.hpp"
+
 namespace rollcast {
 namespace {
 
 using extend::MountainCar;
 
-const Context kCpu = Context::cpu();
+using test::kCpu;
 
 void expect_drive(double start, const std::function<std::uint32_t(int)>& action, int steps,
                   float position, float velocity) {

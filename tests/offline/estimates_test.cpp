@@ -6,6 +6,7 @@
 
 #include <rollcast/rollcast.hpp>
 
+#include "support/contexts.hpp"
 #include "support/data.hpp"
 #include "support/errors.hpp"
 
@@ -15,7 +16,7 @@ namespace {
 using testing::Contains;
 using testing::HasSubstr;
 
-const Context kCpu = Context::cpu();
+using test::kCpu;
 
 /// Steps in states of their own, under a target that takes their action half of the time.
 OffPolicyResult of_ratios(const std::vector<std::vector<std::pair<double, double>>>& episodes) {

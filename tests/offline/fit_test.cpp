@@ -5,12 +5,14 @@
 
 #include <rollcast/rollcast.hpp>
 
+#include "support/contexts.hpp"
+
 namespace rollcast {
 namespace {
 
 using testing::ElementsAre;
 
-const Context kCpu = Context::cpu();
+using test::kCpu;
 
 /// Three states in which any of three actions can be taken.
 Log empty_log() {

@@ -11,13 +11,12 @@
 
 #include "../../src/solve/rough_length.hpp"
 #include "solve/models.hpp"
+#include "support/contexts.hpp"
 #include "support/errors.hpp"
 #include "support/models.hpp"
 
 namespace rollcast::test {
 namespace {
-
-const Context kReference = Context::reference();
 
 constexpr std::uint32_t kListen = 2;
 constexpr std::uint32_t kSilence = 2;

@@ -10,13 +10,12 @@
 #include <rollcast/simulate.hpp>
 
 #include "solve/models.hpp"
+#include "support/contexts.hpp"
 #include "support/errors.hpp"
 #include "support/models.hpp"
 
 namespace rollcast::test {
 namespace {
-
-const Context kReference = Context::reference();
 
 Occupancy occupied(const Mdp& mdp, const Policy& policy = Policy::uniform(),
                    bool per_step = false) {
