@@ -8,6 +8,7 @@ set(ROLLCAST_CUDA OFF CACHE BOOL "")
 set(ROLLCAST_BENCH OFF CACHE BOOL "")
 set(CMAKE_DISABLE_FIND_PACKAGE_GTest ON)
 set(FETCHCONTENT_SOURCE_DIR_GOOGLETEST /usr/src/googletest CACHE PATH "")
+set(CMAKE_POLICY_VERSION_MINIMUM 3.10)  # That GoogleTest asks for less, which CMake warns of.
 add_compile_definitions(FMT_HEADER_ONLY)
 add_link_options(LINKER:--as-needed)
 # Debian 12's shared libc++ is an older release's.

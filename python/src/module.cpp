@@ -10,8 +10,11 @@
 NB_MODULE(_core, module) {
   using namespace rollcast;
   using namespace rollcast::python;
+#ifndef KMP_VERSION_MAJOR  // LLVM's OpenMP sees to this itself, under a lock that we would wait
+                           // for.
   // A forked child would wait for ever on OpenMP's threads, which it does not have.
   pthread_atfork([] { omp_pause_resource_all(omp_pause_hard); }, nullptr, nullptr);
+#endif
   // Objects that a program still holds when it exits are no leak of ours.
   nb::set_leak_warnings(false);
 

@@ -9,7 +9,7 @@
 namespace rollcast::io {
 
 LineReader::LineReader(std::filesystem::path path)
-    : path_(std::move(path)), file_(path_, std::ios::binary) {
+    : path_(std::move(path)), file_(std::fopen(path_.c_str(), "rbe"), std::fclose) {
   if (!file_) place().refuse("cannot be opened: " + std::generic_category().message(errno));
   if (is_regular_file(path_)) size_ = place().file_size();
   constexpr std::string_view kByteOrderMark = "\uFEFF";
@@ -48,14 +48,15 @@ double LineReader::share_read() const {
 
 bool LineReader::read_more() {
   constexpr std::size_t kChunkBytes = 1U << 16;
-  if (!file_.is_open()) return false;
+  if (!file_) return false;
   buffer_.erase(0, std::exchange(begin_, 0));
   const std::size_t kept = buffer_.size();
   buffer_.resize(kept + kChunkBytes);
-  file_.read(buffer_.data() + kept, kChunkBytes);
-  if (file_.bad()) place().refuse("cannot be read: " + std::generic_category().message(errno));
-  buffer_.resize(kept + file_.gcount());
-  taken_ += file_.gcount();
+  const std::size_t count = std::fread(buffer_.data() + kept, 1, kChunkBytes, file_.get());
+  if (std::ferror(file_.get()) != 0)
+    place().refuse("cannot be read: " + std::generic_category().message(errno));
+  buffer_.resize(kept + count);
+  taken_ += count;
   return buffer_.size() > kept;
 }
 

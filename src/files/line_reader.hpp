@@ -2,8 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
-#include <fstream>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -35,7 +36,8 @@ class LineReader {
   bool read_more();
 
   std::filesystem::path path_;
-  std::ifstream file_;
+  /// Not a stream: libc++'s takes a failed read for the end of the file.
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
   std::string buffer_;
   std::size_t begin_ = 0;  ///< The first byte of `buffer_` that has not been returned.
   std::uint64_t line_ = 0;
